@@ -1,0 +1,1 @@
+"""MeSH and UMLS: readers, and the way from names to concepts."""

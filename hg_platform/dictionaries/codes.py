@@ -1,0 +1,54 @@
+"""MeSH UIs as 32-bit integers that sort as the UIs do.
+
+A code is computed from the UI alone, so workers need no shared counter. After the letter, the first six
+digits choose a block of 1,001 codes: its first is the short UI, and the rest are the long UIs that begin so.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+Codes = NDArray[np.int32]
+
+UI_PATTERN = r"^[CD](?:[0-9]{6}|[0-9]{9})$"
+BLOCK = 1001
+FIRST_DESCRIPTOR = BLOCK * 10**6
+
+
+def code_expr(ui: pl.Expr) -> pl.Expr:
+    block = ui.str.slice(1, 6).cast(pl.Int32)
+    tail = (ui.str.slice(7).cast(pl.Int32, strict=False) + 1).fill_null(0)
+    return ui.str.starts_with("D").cast(pl.Int32) * FIRST_DESCRIPTOR + block * BLOCK + tail
+
+
+def ui_expr(code: pl.Expr) -> pl.Expr:
+    tail = code % BLOCK
+    return pl.concat_str(
+        pl.when(code >= FIRST_DESCRIPTOR).then(pl.lit("D")).otherwise(pl.lit("C")),
+        (code % FIRST_DESCRIPTOR // BLOCK).cast(pl.String).str.zfill(6),
+        pl.when(tail > 0).then((tail - 1).cast(pl.String).str.zfill(3)).otherwise(pl.lit("")),
+    )
+
+
+def to_codes(uis: Iterable[str] | pl.Series) -> Codes:
+    series = uis if isinstance(uis, pl.Series) else pl.Series(list(uis), dtype=pl.String)
+    return series.to_frame("ui").select(code_expr(pl.col("ui"))).to_series().to_numpy()
+
+
+def to_uis(codes: Codes) -> pl.Series:
+    frame = pl.DataFrame({"code": codes}, schema={"code": pl.Int32})
+    return frame.select(ui_expr(pl.col("code")).alias("concept")).to_series()
+
+
+def to_code(ui: str) -> int:
+    return int(to_codes([ui])[0])
+
+
+def locate(vocabulary: NDArray[np.integer], wanted: NDArray[np.integer]) -> NDArray[np.intp]:
+    """The position of each wanted value in a sorted array, or -1."""
+    if not len(vocabulary):
+        return np.full(np.shape(wanted), -1)
+    places = np.searchsorted(vocabulary, wanted).clip(max=len(vocabulary) - 1)
+    return np.where(vocabulary[places] == wanted, places, -1)

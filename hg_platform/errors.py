@@ -1,0 +1,13 @@
+"""Failures that a user can act on. The command line prints their message, with no traceback."""
+
+
+class HgError(Exception):
+    """Something is wrong with the input, the settings or a service; the message names the cause."""
+
+
+class InputError(HgError):
+    """A file, a name or a setting that cannot be used as it is."""
+
+
+class ServiceError(HgError):
+    """A store, a source or the registry failed; the same call may succeed later."""

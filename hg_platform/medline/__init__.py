@@ -1,0 +1,1 @@
+"""MEDLINE: its readers, its files and the current citations."""

@@ -1,0 +1,38 @@
+"""What a MEDLINE file says, whatever its format: records and deletions, in the order that they apply."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from hg_platform.storage.manifest import FileCounts
+from hg_platform.storage.tables import FLAG, TEXT, TEXTS, YEAR, Column, Table
+
+EVENTS = Table(
+    name="events",
+    row="a record or a deletion, in file order",
+    key=(),
+    columns=(
+        Column("pmid", pl.Int64(), "The PMID."),
+        Column("version", pl.Int32(), "Its version, from 1."),
+        Column("deleted", FLAG, "A deletion, which has null texts and empty lists."),
+        Column("year", YEAR, "The first four-digit number of the PubDate."),
+        Column("title", TEXT, "The title, without markup."),
+        Column("journal", TEXT, "The journal's title."),
+        Column("descriptors", TEXTS, "Each heading's UI, or its name where the file gives no UI."),
+        Column("major", TEXTS, "The descriptors that are a major topic, by themselves or by a qualifier."),
+        Column("qualifiers", TEXTS, "`descriptor/qualifier name`, one for each qualifier."),
+        Column("supplementary", TEXTS, "Each C-UI, or the name of any substance that comes without a UI."),
+        Column("publication_types", TEXTS, "Their names."),
+        Column("retracted", FLAG, "It has the publication type D016441 or a RetractionIn link."),
+    ),
+)
+
+NAMES = pl.Schema({"concept": TEXT, "name": TEXT})
+
+
+@dataclass(frozen=True)
+class FileContent:
+    events: pl.DataFrame
+    names: pl.DataFrame
+    """Each UI that the file uses, once, with the name that it gives it."""
+    counts: FileCounts

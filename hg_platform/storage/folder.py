@@ -1,0 +1,93 @@
+"""Objects as files in a folder."""
+
+import fcntl
+import hashlib
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from hg_platform.errors import ServiceError
+from hg_platform.storage.objects import ConflictError, MissingObjectError, ObjectInfo, Objects
+
+UNFINISHED = ".unfinished"
+
+
+class FolderObjects(Objects):
+    def __init__(self, root: Path) -> None:
+        self.root = root.absolute()
+        self.address = str(self.root)
+
+    def path(self, key: str) -> Path:
+        return self.root / key
+
+    def get_tagged(self, key: str) -> tuple[bytes, str]:
+        with self._explained("read", key):
+            try:
+                data = self.path(key).read_bytes()
+            except FileNotFoundError:
+                raise MissingObjectError(f"{self.address_of(key)} is missing.") from None
+        return data, _tag(data)
+
+    def put(self, key: str, data: bytes) -> None:
+        target = self.path(key)
+        draft = target.with_name(f".{uuid.uuid4().hex}{UNFINISHED}")
+        with self._explained("write", key):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                with draft.open("wb") as file:
+                    file.write(data)
+                    file.flush()
+                    os.fsync(file.fileno())
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+            with _opened(target.parent) as folder:
+                os.fsync(folder)
+
+    def swap(self, key: str, data: bytes, tag: str | None) -> None:
+        with self._explained("write", key):
+            self.root.mkdir(parents=True, exist_ok=True)
+            # The kernel drops this lock with the process, so a killed writer leaves none behind.
+            with _opened(self.root) as root:
+                fcntl.flock(root, fcntl.LOCK_EX)
+                current = self.find(key)
+                if tag != (None if current is None else _tag(current)):
+                    raise ConflictError(f"{self.address_of(key)} was changed by another writer.")
+                self.put(key, data)
+
+    def list(self, prefix: str) -> list[ObjectInfo]:
+        found = []
+        for folder, _, names in os.walk(self.path(prefix)):
+            for path in (Path(folder, name) for name in names):
+                with suppress(FileNotFoundError):
+                    stat = path.stat()
+                    key = path.relative_to(self.root).as_posix()
+                    found.append(ObjectInfo(key, stat.st_size, datetime.fromtimestamp(stat.st_mtime, UTC)))
+        return sorted(found, key=lambda info: info.key)
+
+    def delete(self, key: str) -> None:
+        with self._explained("delete", key):
+            self.path(key).unlink(missing_ok=True)
+
+    @contextmanager
+    def _explained(self, action: str, key: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise ServiceError(f"Cannot {action} {self.address_of(key)}: {error.strerror}.") from error
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[int]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _tag(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

@@ -1,0 +1,158 @@
+"""What a store holds at one commit. These models are the stored format."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict
+
+FORMAT_VERSION = 1
+
+
+def digest(*parts: Any) -> str:
+    """A short, stable name for JSON-like values."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Ref(Record):
+    """An immutable object and its checksum."""
+
+    key: str
+    sha256: str
+    size: int
+
+
+class FileCounts(Record):
+    records: int = 0
+    deletions: int = 0
+    with_year: int = 0
+    with_headings: int = 0
+    named_headings: int = 0
+    """Headings and substances that came without a UI."""
+    skipped: dict[str, int] = {}
+    """Records left out, by reason."""
+
+
+class ParsedFile(Record):
+    """A MEDLINE file as it was read."""
+
+    name: str
+    fingerprint: str
+    md5: str
+    events: Ref
+    names: Ref
+    counts: FileCounts
+    first_pmid: int
+    last_pmid: int
+
+
+class StoredDictionary(Record):
+    year: int | None
+    inputs: str
+    """A digest of the source files' fingerprints."""
+    tables: dict[str, Ref]
+
+
+class AppliedFile(Record):
+    name: str
+    events: Ref
+    first_pmid: int
+    last_pmid: int
+    terms: str | None
+    """The checksum of the terms that resolved its headings, if any came without a UI."""
+
+
+class Segment(Record):
+    """Citations sorted by PMID, with the index from concepts to them."""
+
+    number: int
+    rows: int
+    superseded_rows: int = 0
+    citations: Ref
+    index: Ref
+
+
+class Literature(Record):
+    """The citations and counts that the applied files give."""
+
+    applied: tuple[AppliedFile, ...] = ()
+    segments: tuple[Segment, ...] = ()
+    superseded: tuple[Ref, ...] = ()
+    cells: tuple[Ref, ...] = ()
+    totals: tuple[Ref, ...] = ()
+    article_names: Ref | None = None
+    unresolved: dict[str, dict[str, int]] = {}
+    """For each file, the heading names that match no concept, and their uses."""
+    baseline_year: int | None = None
+    partial: str | None = None
+    """Why the coverage is partial, if it is."""
+    changed_at: datetime | None = None
+
+    @property
+    def snapshot(self) -> str:
+        """Names the content, whatever the batches and compactions that led to it."""
+        return digest([(file.name, file.events.sha256, file.terms) for file in self.applied])
+
+    @property
+    def citation_count(self) -> int:
+        return sum(segment.rows - segment.superseded_rows for segment in self.segments)
+
+
+class Champion(Record):
+    """A copy of the registered version that releases and queries use."""
+
+    version: int
+    run_id: str
+    files: dict[str, Ref]
+    held: bool = False
+    """Set by a rollback: no challenger replaces it until the hold is lifted."""
+
+
+class Training(Record):
+    """The latest attempt to train a model, promoted or not."""
+
+    at: datetime
+    snapshot: str
+    concepts: tuple[str, ...]
+    settings: str
+
+
+class Line(Record):
+    """The models of the main line, or of one as-of year."""
+
+    champions: dict[str, Champion] = {}
+    trainings: dict[str, Training] = {}
+
+
+class State(Record):
+    format_version: int = FORMAT_VERSION
+    source: str | None = None
+    files: dict[str, ParsedFile] = {}
+    forgotten: dict[str, str] = {}
+    """The fingerprints of files that stay out until they change."""
+    dictionary: StoredDictionary | None = None
+    literature: Literature = Literature()
+    lines: dict[str, Line] = {}
+
+    def line(self, name: str) -> Line:
+        return self.lines.get(name, Line())
+
+
+def refs_in(value: Any) -> Iterator[Ref]:
+    """Every object that a manifest, or a part of one, lists."""
+    if isinstance(value, Ref):
+        yield value
+    elif isinstance(value, BaseModel):
+        yield from refs_in(vars(value))
+    elif isinstance(value, dict | tuple | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from refs_in(item)

@@ -1,0 +1,55 @@
+"""Files on this machine."""
+
+import stat
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hg_platform.errors import InputError
+from hg_platform.sources.files import BASELINE, BLOCK_BYTES, CHECKSUM_SUFFIX, MIRROR_FOLDERS, SourceFile
+from hg_platform.sources.selection import HIDDEN, data_names
+
+
+@contextmanager
+def explained(path: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename or path}: {error.strerror or error}.") from error
+
+
+def list_files(source: str) -> list[SourceFile]:
+    root = Path(source).expanduser().absolute()
+    with explained(root):
+        if not root.is_dir():
+            return [_described(root, root.name)]
+        folders = [root / name for name in MIRROR_FOLDERS] if (root / BASELINE).is_dir() else [root]
+        names = [name for folder in folders if folder.exists() for name in _walk(root, folder, set())]
+        return [_described(root / name, name) for name in data_names(names)]
+
+
+def blocks(address: str) -> Generator[bytes, None, None]:
+    with explained(address), Path(address).expanduser().open("rb") as file:
+        while block := file.read(BLOCK_BYTES):
+            yield block
+
+
+def _walk(root: Path, folder: Path, seen: set[Path]) -> Iterator[str]:
+    """Relative paths. Links are followed, but each folder is entered once."""
+    seen.add(folder.resolve())
+    yield f"{folder.relative_to(root).as_posix()}/"
+    for path in sorted(folder.iterdir()):
+        if not path.is_dir():
+            yield path.relative_to(root).as_posix()
+        elif not HIDDEN.search(path.name) and path.resolve() not in seen:
+            yield from _walk(root, path, seen)
+
+
+def _described(path: Path, name: str) -> SourceFile:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError(f"{path} is a pipe or a device. Save its content to a file first.")
+    # Copying tools can restore the modification time, but not the change time.
+    fingerprint = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+    checksum = f"{path}{CHECKSUM_SUFFIX}"
+    return SourceFile(name, str(path), fingerprint, checksum if Path(checksum).is_file() else None)

@@ -21,7 +21,9 @@ def _pause(state: RetryCallState) -> float:
 
 
 def _announce(state: RetryCallState) -> None:
-    log.warning("%s Trying again in %.0f s.", state.outcome and state.outcome.exception(), state.upcoming_sleep)
+    log.warning(
+        "%s Trying again in %.0f s.", state.outcome and state.outcome.exception(), state.upcoming_sleep
+    )
 
 
 retried = retry(

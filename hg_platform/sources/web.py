@@ -29,7 +29,9 @@ def list_files(source: str) -> list[SourceFile]:
     def described(name: str) -> SourceFile:
         address, checksum = _below(source, name), name + CHECKSUM_SUFFIX
         fingerprint = entries[name] or _fingerprint(address)
-        return SourceFile(name, address, fingerprint, _below(source, checksum) if checksum in entries else None)
+        return SourceFile(
+            name, address, fingerprint, _below(source, checksum) if checksum in entries else None
+        )
 
     return [described(name) for name in data_names(entries)]
 

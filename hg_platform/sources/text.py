@@ -1,0 +1,51 @@
+"""A text file's content as UTF-8, whichever way it was saved."""
+
+import codecs
+import json
+import re
+from collections.abc import Generator
+from contextlib import closing
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from hg_platform.errors import InputError
+from hg_platform.sources.streams import open_stream
+
+# Small enough that every pass over a block finds it in the processor's cache.
+BLOCK_BYTES = 1 << 17
+DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']((?!utf)[\w.-]+)""", re.IGNORECASE)
+
+
+def utf8_blocks(path: Path, name: str) -> Generator[bytes, None, None]:
+    """The content without a byte order mark. Bytes that claim to be UTF-8 pass unchecked."""
+    with open_stream(path, name) as stream:
+        head = stream.read(BLOCK_BYTES)
+        declared = DECLARED.match(head)
+        encoding = declared[1].decode() if declared else json.detect_encoding(head)
+        blocks = chain([head.removeprefix(codecs.BOM_UTF8)], iter(partial(stream.read, BLOCK_BYTES), b""))
+        if encoding.startswith("utf-8"):
+            yield from blocks
+            return
+        line = 1
+        try:
+            "".encode(encoding)  # Refuses codecs that are not for text.
+            for text in codecs.iterdecode(blocks, encoding):
+                line += text.count("\n")
+                yield text.encode()
+        except (LookupError, UnicodeError):
+            raise InputError(
+                f"{name}, from line {line:,}: cannot read it as {encoding}. Save it as UTF-8."
+            ) from None
+
+
+def line_at(path: Path, offset: int) -> int:
+    """The line of a byte of `utf8_blocks`. Only errors need one, so the file is read again."""
+    line = 1
+    with closing(utf8_blocks(path, path.name)) as blocks:
+        for block in blocks:
+            line += block.count(b"\n", 0, max(offset, 0))
+            offset -= len(block)
+            if offset <= 0:
+                break
+    return line

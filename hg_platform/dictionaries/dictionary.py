@@ -1,0 +1,187 @@
+"""MeSH and its semantic types, as the rest of the platform asks about them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from hg_platform.dictionaries.codes import UI_PATTERN, Codes, code_expr, locate, to_code, to_codes, to_uis
+from hg_platform.dictionaries.generic import generic_codes
+from hg_platform.dictionaries.hierarchy import Hierarchy
+from hg_platform.dictionaries.names import SUGGESTIONS, similar_concepts, sole_meanings
+from hg_platform.dictionaries.replacements import with_article_concepts
+from hg_platform.dictionaries.tables import (
+    CONCEPT_COLUMNS,
+    IS_DESCRIPTOR,
+    StoredTables,
+    bare_concepts,
+    fold,
+    folded,
+)
+from hg_platform.dictionaries.type_filters import TypeFilters
+from hg_platform.errors import InputError
+from hg_platform.storage.manifest import StoredDictionary
+from hg_platform.storage.store import Store
+
+__all__ = ["CONCEPT_COLUMNS", "Dictionary", "load_dictionary"]
+
+
+def load_dictionary(store: Store, stored: StoredDictionary) -> "Dictionary":
+    return Dictionary(StoredTables(store, stored))
+
+
+class Dictionary:
+    """Immutable. Whatever is read or derived is so on first use, and kept."""
+
+    def __init__(self, tables: StoredTables, article_names: pl.DataFrame | None = None) -> None:
+        self._tables = tables
+        self._article_names = article_names
+        self._type_masks: dict[tuple[str, ...], NDArray[np.bool_]] = {}
+
+    def with_article_names(self, names: pl.DataFrame) -> "Dictionary":
+        """Also know the concepts that only articles name, and the replacements that those reveal."""
+        names = names.select("concept", "name")
+        earlier = self._article_names
+        return Dictionary(self._tables, names if earlier is None else pl.concat([earlier, names]))
+
+    @property
+    def year(self) -> int | None:
+        return self._tables.year
+
+    @property
+    def terms(self) -> pl.DataFrame:
+        return self._tables.terms
+
+    @property
+    def semantic_types(self) -> pl.DataFrame:
+        return self._tables.semantic_types
+
+    @property
+    def changes(self) -> pl.DataFrame:
+        """The concepts renamed, replaced or removed since the previous MeSH year."""
+        return self._tables.changes
+
+    @cached_property
+    def concepts(self) -> pl.DataFrame:
+        if self._article_names is None:
+            return self._tables.concepts
+        return with_article_concepts(self._tables, self._article_names)
+
+    @cached_property
+    def replacements(self) -> dict[int, int]:
+        """The current code of each replaced one."""
+        links = self.concepts.select("code", "replaced_by").drop_nulls()
+        return dict(links.select("code", code_expr(pl.col("replaced_by"))).iter_rows())
+
+    @cached_property
+    def generic(self) -> Codes:
+        """Check tags, places, publication types and study-design terms."""
+        return generic_codes(self.concepts)
+
+    def describe(self, codes: Codes | Sequence[int]) -> pl.DataFrame:
+        """The rows of `concepts`, in the order given. An unknown code has its UI for a name."""
+        codes = np.asarray(codes, np.int32)
+        rows = locate(self._codes, codes)
+        unknown = rows < 0
+        if not unknown.any():
+            return self.concepts[rows]
+        uis = to_uis(codes[unknown])
+        bare = bare_concepts(pl.DataFrame({"concept": uis, "code": codes[unknown], "name": uis}))
+        known_first = pl.concat([self.concepts[rows[~unknown]], bare])
+        return known_first[np.argsort(np.argsort(unknown, kind="stable"))]
+
+    def name_of(self, ui: str) -> str:
+        return str(self.describe([to_code(ui)])["name"].item())
+
+    def resolve(self, text: str) -> str:
+        """The current UI for a UI, a name or an entry term, as a user types it."""
+        term = fold(text)
+        if not term:
+            raise InputError("The concept is blank. Give a MeSH name, entry term or UI.")
+        rows = self.describe(self._meanings(term))
+        if (spelled_so := rows["name"] == text.strip()).any():
+            rows = rows.filter(spelled_so)
+        current = rows["replaced_by"].fill_null(rows["concept"]).unique().sort().to_list()
+        if len(current) == 1:
+            return str(current[0])
+        if current:
+            raise InputError(f"'{text.strip()}' can mean {self._listed(current)}. Give the UI.")
+        similar = similar_concepts(term, pl.concat([self.terms, self._names_outside_mesh]))
+        hint = f"Did you mean {self._listed(similar)}?" if similar else "Give a name, an entry term or a UI."
+        mesh = f"MeSH {self.year}" if self.year else "MeSH"
+        raise InputError(f"'{text.strip()}' is not in {mesh}. {hint}")
+
+    def resolve_headings(self, names: Iterable[str]) -> dict[str, str]:
+        """The descriptor of each name that has exactly one in the current year."""
+        return self._resolve_all(names, IS_DESCRIPTOR)
+
+    def resolve_substances(self, names: Iterable[str]) -> dict[str, str]:
+        """The concept of each name that has exactly one in the current year."""
+        return self._resolve_all(names, pl.lit(True))
+
+    def descendants(self, code: int) -> Codes:
+        return self._hierarchy.descendants(self.replacements.get(code, code))
+
+    def ancestors(self, code: int) -> Codes:
+        return self._hierarchy.ancestors(self.replacements.get(code, code))
+
+    def relatives(self, code: int) -> Codes:
+        return np.union1d(self.ancestors(code), self.descendants(code))
+
+    def resolve_types(self, texts: Iterable[str]) -> tuple[str, ...]:
+        """Sorted tokens (TUIs, group codes, `drugs`) for types and groups as a user types them."""
+        return self._type_filters.tokens(texts)
+
+    def has_types(self, codes: Codes, tokens: Iterable[str]) -> NDArray[np.bool_]:
+        """Which codes have any of these types. No tokens is no filter."""
+        tokens = tuple(tokens)
+        if not tokens:
+            return np.ones(np.shape(codes), np.bool_)
+        if tokens not in self._type_masks:
+            mask = self.concepts.select(self._type_filters.matching(tokens)).to_series()
+            self._type_masks[tokens] = mask.to_numpy()
+        rows = locate(self._codes, np.asarray(codes, np.int32))
+        return self._type_masks[tokens][rows] & (rows >= 0)
+
+    def _meanings(self, term: str) -> Codes:
+        if re.match(UI_PATTERN, term.upper()):
+            code = to_codes([term.upper()])
+            if locate(self._codes, code)[0] >= 0:
+                return code
+        current = self._tables.find_terms([term])
+        if current["preferred"].any():
+            return to_codes(current.filter("preferred")["concept"])
+        # In falling order of claim: names outside this year's MeSH, entry terms, former names, former terms.
+        former = self._tables.former_terms.filter(term=term)
+        claims = (self._names_outside_mesh.filter(term=term), current, former.filter("preferred"))
+        return to_codes(next((rows for rows in claims if len(rows)), former)["concept"])
+
+    def _resolve_all(self, names: Iterable[str], allowed: pl.Expr) -> dict[str, str]:
+        asked = pl.DataFrame({"name": list(names)}, {"name": pl.String})
+        asked = asked.with_columns(term=folded(pl.col("name")))
+        meanings = sole_meanings(self._tables.find_terms(asked["term"]).filter(allowed))
+        return dict(asked.join(meanings, on="term", maintain_order="left")["name", "concept"].iter_rows())
+
+    def _listed(self, uis: list[str]) -> str:
+        listed = " or ".join(f"'{self.name_of(ui)}' ({ui})" for ui in uis[:SUGGESTIONS])
+        return f"{listed} or {len(uis) - SUGGESTIONS} more" if len(uis) > SUGGESTIONS else listed
+
+    @cached_property
+    def _codes(self) -> Codes:
+        return self.concepts["code"].to_numpy()
+
+    @cached_property
+    def _names_outside_mesh(self) -> pl.DataFrame:
+        outside = self.concepts.select("name", "concept", "in_mesh").filter(~pl.col("in_mesh"))
+        return outside.select(folded(pl.col("name")).alias("term"), "concept", preferred=True)
+
+    @cached_property
+    def _hierarchy(self) -> Hierarchy:
+        return Hierarchy(self.concepts, self.replacements)
+
+    @cached_property
+    def _type_filters(self) -> TypeFilters:
+        return TypeFilters(self.semantic_types)

@@ -1,0 +1,95 @@
+"""The monitored pairs, as release manifests store them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from hg_platform.dictionaries.codes import Codes, to_code
+from hg_platform.dictionaries.dictionary import Dictionary
+from hg_platform.errors import InputError
+from hg_platform.storage.manifest import Record, digest
+
+LONGEST_TYPES_IN_ID = 40
+
+
+class End(Record):
+    """A or C: a concept, with or without everything below it."""
+
+    concept: str
+    descendants: bool = False
+
+    def members(self, dictionary: Dictionary) -> Codes:
+        """The sorted current codes whose articles make up this end's literature."""
+        code = to_code(self.concept)
+        own = np.array([dictionary.replacements.get(code, code)], np.int32)
+        return np.union1d(own, dictionary.descendants(code)) if self.descendants else own
+
+
+class Pair(Record):
+    a: End
+    c: End
+    types: tuple[str, ...] = ()
+    label: str | None = None
+
+    @property
+    def pair_id(self) -> str:
+        """Stable, and safe as a file name, an object key or part of a URL."""
+        parts = [f"{end.concept}_tree" if end.descendants else end.concept for end in (self.a, self.c)]
+        if types := "_".join(sorted(set(self.types))):
+            parts.append(types if len(types) <= LONGEST_TYPES_IN_ID else digest(types))
+        return "-".join(parts)
+
+
+class Mistake(Record):
+    """A row that could not be used, with its cells as they were typed."""
+
+    line: int
+    concept_a: str
+    concept_c: str
+    label: str | None = None
+    message: str
+
+
+class Watchlist(Record):
+    pairs: tuple[Pair, ...] = ()
+    mistakes: tuple[Mistake, ...] = ()
+
+    def raise_for_mistakes(self) -> None:
+        if self.mistakes:
+            raise InputError("\n".join(mistake.message for mistake in self.mistakes))
+
+
+def make_pair(
+    dictionary: Dictionary,
+    a: str,
+    c: str,
+    types: Iterable[str] = (),
+    descendants_a: bool = False,
+    descendants_c: bool = False,
+) -> Pair:
+    """The pair for two concepts and some semantic types, as a user types them."""
+    concept_a, concept_c = resolve_distinct(dictionary, (a, c))
+    return Pair(
+        a=End(concept=concept_a, descendants=descendants_a),
+        c=End(concept=concept_c, descendants=descendants_c),
+        types=dictionary.resolve_types(types),
+    )
+
+
+def resolve_distinct(dictionary: Dictionary, texts: Iterable[str]) -> list[str]:
+    """The UIs of concepts that must all differ. One error tells every fault."""
+    typed_as: dict[str, str] = {}
+    faults = []
+    for text in texts:
+        try:
+            ui = dictionary.resolve(text)
+        except InputError as error:
+            faults.append(str(error))
+            continue
+        if ui in typed_as:
+            both = f"'{typed_as[ui]}' and '{text}' are both {dictionary.name_of(ui)} ({ui})."
+            faults.append(f"{both} Give different concepts.")
+        typed_as[ui] = text
+    if faults:
+        raise InputError(" ".join(faults))
+    return list(typed_as)

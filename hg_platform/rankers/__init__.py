@@ -11,7 +11,31 @@ MODELS = {
     "set_gnn": "hg_platform.rankers.set_gnn.model:SetGnn",
     "interhg": "hg_platform.rankers.interhg.model:InterHg",
 }
-RANKERS = MODELS | {}
+VARIANTS = {
+    "set_gnn_original": "hg_platform.rankers.variants:PaperSetGnn",
+    "interhg_pmf": "hg_platform.rankers.variants:InterHgPmf",
+    "interhg_tensor": "hg_platform.rankers.variants:InterHgTensor",
+}
+BASELINES = {
+    "tfidf": "hg_platform.rankers.baselines.formulas:TfIdf",
+    "bitola": "hg_platform.rankers.baselines.formulas:Bitola",
+    "jaccard": "hg_platform.rankers.baselines.formulas:Jaccard",
+    "amw": "hg_platform.rankers.baselines.formulas:AverageMinimumWeight",
+    "arrowsmith": "hg_platform.rankers.baselines.formulas:Arrowsmith",
+    "temmpo": "hg_platform.rankers.baselines.formulas:Temmpo",
+    "fisher": "hg_platform.rankers.baselines.formulas:Fisher",
+    "past_counts": "hg_platform.rankers.baselines.formulas:PastCounts",
+    "popularity": "hg_platform.rankers.baselines.formulas:Popularity",
+    "rarest_first": "hg_platform.rankers.baselines.formulas:RarestFirst",
+    "preferential_attachment": "hg_platform.rankers.baselines.attachment:PreferentialAttachment",
+    "cbow": "hg_platform.rankers.baselines.word2vec:Cbow",
+    "skip_gram": "hg_platform.rankers.baselines.word2vec:SkipGram",
+    "glove": "hg_platform.rankers.baselines.glove:Glove",
+    "text_encoder": "hg_platform.rankers.baselines.text_encoder:TextEncoder",
+}
+RANKERS = MODELS | VARIANTS | BASELINES
+USUAL_RANKERS = [name for name in RANKERS if name != "text_encoder"]
+"""Those that need no extra library and no download."""
 
 
 def ranker_class(name: str) -> type["Ranker"]:

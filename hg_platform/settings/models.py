@@ -1,12 +1,25 @@
 """What training depends on."""
 
+from pydantic import NonNegativeInt, PositiveInt
+
 from hg_platform.settings.base import Section
 from hg_platform.settings.default_ranker import DefaultRankerSettings
 from hg_platform.settings.neural import InterHgSettings, SetGnnSettings
 
 
+class BaselineSettings(Section):
+    articles: PositiveInt = 100_000
+    """The budget of articles for a baseline that trains, half for the monitored ends."""
+    width: PositiveInt = 128
+    word2vec_epochs: PositiveInt = 5
+    glove_steps: PositiveInt = 50
+    text_encoder: str = "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract"
+    """A Hugging Face id or a folder. This one is PubMedBERT under its present name."""
+
+
 class ModelSettings(Section):
-    seed: int = 0
+    seed: NonNegativeInt = 0
     default: DefaultRankerSettings = DefaultRankerSettings()
     set_gnn: SetGnnSettings = SetGnnSettings()
     interhg: InterHgSettings = InterHgSettings()
+    baselines: BaselineSettings = BaselineSettings()

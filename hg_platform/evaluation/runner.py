@@ -1,0 +1,75 @@
+"""Every chosen ranker on every chosen protocol, as one table."""
+
+import logging
+from collections.abc import Collection, Sequence
+
+import polars as pl
+
+from hg_platform.cooccurrence.corpus import Corpus
+from hg_platform.dictionaries.dictionary import Dictionary
+from hg_platform.errors import InputError
+from hg_platform.evaluation import PROTOCOLS, protocol_function
+from hg_platform.evaluation.protocol import Experiment, NothingToJudgeError, summarise
+from hg_platform.rankers import RANKERS, USUAL_RANKERS
+from hg_platform.settings.models import ModelSettings
+from hg_platform.watchlist import Pair
+
+logger = logging.getLogger(__name__)
+
+DRAWN_PAIRS = 100
+
+
+def evaluate(
+    corpus: Corpus,
+    dictionary: Dictionary,
+    settings: ModelSettings,
+    protocols: Sequence[str] = (),
+    rankers: Sequence[str] = (),
+    pairs: Sequence[Pair] | int = DRAWN_PAIRS,
+    cutoff: int | None = None,
+    seeds: Sequence[int] = (0,),
+) -> pl.DataFrame:
+    """The rows of `summarise`, each with its `protocol`.
+
+    With no protocols named, all run that the corpus allows. With no rankers named, all that need no download.
+    """
+    names = _known("protocol", protocols, PROTOCOLS) or list(PROTOCOLS)
+    rankers = _known("ranker", rankers, RANKERS) or USUAL_RANKERS
+    by_protocol: dict[str, list[pl.DataFrame]] = {name: [] for name in names}
+    failures: dict[str, NothingToJudgeError] = {}
+    for seed in seeds:
+        experiment = Experiment(corpus, dictionary, settings, rankers, pairs, cutoff, seed)
+        if cutoff is not None:
+            experiment.split()
+        for name in names:
+            try:
+                by_protocol[name].append(_run(name, experiment))
+            except NothingToJudgeError as error:
+                failures[name] = error
+    reasons = [f"{name}: {failures[name]}" for name in names if not by_protocol[name]]
+    if reasons and (protocols or len(reasons) == len(names)):
+        raise InputError("\n".join(reasons))
+    for reason in reasons:
+        logger.warning("Left out %s", reason)
+    return pl.concat(
+        summarise(frames).select(pl.lit(name).alias("protocol"), pl.all())
+        for name, frames in by_protocol.items()
+        if frames
+    )
+
+
+def _run(name: str, experiment: Experiment) -> pl.DataFrame:
+    logger.info("Running %s (seed %d)", name, experiment.seed)
+    found = protocol_function(name)(experiment).drop_nans("value")
+    if found.is_empty():
+        raise NothingToJudgeError(
+            "No pair has the articles that it needs. Give other pairs or more literature."
+        )
+    return found
+
+
+def _known(kind: str, names: Sequence[str], known: Collection[str]) -> list[str]:
+    for name in names:
+        if name not in known:
+            raise InputError(f"There is no {kind} '{name}'. Choose from {', '.join(known)}.")
+    return list(dict.fromkeys(names))

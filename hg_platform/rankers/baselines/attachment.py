@@ -1,0 +1,31 @@
+"""Preferential attachment: links go to the concepts that already have many."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from hg_platform.cooccurrence.articles import Counts
+from hg_platform.cooccurrence.candidates import Candidates
+from hg_platform.cooccurrence.tensor import count_pairs
+from hg_platform.dictionaries.codes import Codes, locate
+from hg_platform.rankers.baselines.sampling import baseline_articles
+from hg_platform.rankers.interface import Ranker, Scores, TrainingData
+
+
+@dataclass(frozen=True)
+class PreferentialAttachment(Ranker):
+    """The papers' forms, a product and a sum of degrees, both order a pair's bridges by their own degree."""
+
+    vocabulary: Codes
+    degrees: Counts
+
+    @classmethod
+    def train(cls, data: TrainingData) -> Self:
+        articles = baseline_articles(data)
+        first, second, _ = count_pairs(articles.roles)
+        ends = np.concatenate([first, second]).astype(np.intp)
+        return cls(articles.vocabulary, np.bincount(ends, minlength=len(articles.vocabulary)))
+
+    def score(self, candidates: Candidates) -> Scores:
+        return np.append(self.degrees, 0.0)[locate(self.vocabulary, candidates.bridges)]

@@ -1,0 +1,95 @@
+"""One registered model of one line: keeps its `champion` alias and its copy in the store in step.
+
+The alias moves first and the store follows, so a process killed between the two leaves only work that
+`follow_alias` finishes.
+"""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hg_platform.errors import InputError
+from hg_platform.rankers import model_class
+from hg_platform.registry.champions import with_champion
+from hg_platform.registry.packaging import FILES_PATH
+from hg_platform.registry.tracking import CHAMPION, Registry, Version, registered_name
+from hg_platform.storage.manifest import Champion, Ref, State
+from hg_platform.storage.store import Store
+
+logger = logging.getLogger(__name__)
+
+
+class DivergedError(InputError):
+    """A version whose weights are not finite."""
+
+
+@dataclass(frozen=True)
+class Slot:
+    store: Store
+    registry: Registry
+    line: str
+    name: str
+
+    @property
+    def model(self) -> str:
+        return registered_name(self.line, self.name)
+
+    def champion(self) -> Champion | None:
+        return self._champion_in(self.store.state())
+
+    def version_of(self, run_id: str) -> Version | None:
+        return next((found for found in self.registry.versions(self.model) if found.run_id == run_id), None)
+
+    def follow_alias(self) -> Champion | None:
+        """Bring the alias and the store to agree, and return the champion."""
+        # The alias is read inside the commit, so the last of several writers sees its last position.
+        return self._champion_in(self.store.commit(self._followed))
+
+    def install(self, version: Version, *, held: bool) -> Champion:
+        """Make a version the champion at the operator's word, whatever is held."""
+        files = self._copy(version)
+        self.registry.set_alias(self.model, CHAMPION, version)
+        state = self.store.commit(lambda state: self._crowned(state, version, files, held=held))
+        return state.line(self.line).champions[self.name]
+
+    def _followed(self, state: State) -> State:
+        champion, aliased = self._champion_in(state), self.registry.aliases(self.model).get(CHAMPION)
+        if champion and aliased and champion.run_id == aliased.run_id:
+            return state
+        own = self.version_of(champion.run_id) if champion else None
+        # A registry that never saw the champion, such as a restored backup, still points into the past.
+        outdated = champion and aliased and not own and aliased.run_id in champion.earlier
+        if aliased and champion and champion.held:
+            logger.warning("%s is held at version %d by a rollback.", self.model, champion.version)
+        elif aliased and not outdated:
+            try:
+                return self._crowned(state, aliased, self._copy(aliased), held=False)
+            except DivergedError as error:
+                logger.warning("%s", error)
+        if own:
+            self.registry.set_alias(self.model, CHAMPION, own)
+        return state
+
+    def _copy(self, version: Version) -> dict[str, Ref]:
+        with TemporaryDirectory() as scratch:
+            folder = self.registry.download(version, FILES_PATH, Path(scratch))
+            if not model_class(self.name).load(folder).is_finite():
+                raise DivergedError(f"Version {version.number} of {self.model} diverged, and cannot be used.")
+            paths = sorted(folder.iterdir())
+            return {path.name: self.store.add("models", path.suffix, path.read_bytes()) for path in paths}
+
+    def _crowned(self, state: State, version: Version, files: dict[str, Ref], *, held: bool) -> State:
+        before = self._champion_in(state)
+        succession = (*before.earlier, before.run_id) if before else ()
+        if held and version.run_id in succession:
+            # Cut off what was rolled back, so that a second rollback goes further back.
+            succession = succession[: succession.index(version.run_id)]
+        earlier = tuple(run_id for run_id in succession if run_id != version.run_id)
+        after = Champion(
+            version=version.number, run_id=version.run_id, files=files, held=held, earlier=earlier
+        )
+        return with_champion(state, self.line, self.name, after)
+
+    def _champion_in(self, state: State) -> Champion | None:
+        return state.line(self.line).champions.get(self.name)

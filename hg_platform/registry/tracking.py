@@ -1,0 +1,153 @@
+"""The one wrapper around MLflow's runs and registered models."""
+
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from mlflow import MlflowClient, MlflowException
+from mlflow.entities import Experiment, Metric, Param
+from mlflow.entities.model_registry import ModelVersion
+
+from hg_platform.registry.champions import MAIN_LINE
+from hg_platform.registry.connection import connect, explained
+
+CHAMPION, CHALLENGER = "champion", "challenger"
+MODEL_PATH = "model"
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    run_id: str
+    """Identifies the version. Numbers start again in a new registry."""
+    created: datetime
+    tags: Mapping[str, str]
+
+    @classmethod
+    def of(cls, version: ModelVersion) -> Self:
+        created = datetime.fromtimestamp(version.creation_timestamp / 1000, UTC)
+        return cls(int(version.version), version.run_id, created, version.tags)
+
+
+def registered_name(line: str, name: str) -> str:
+    return name if line == MAIN_LINE else f"{name}-{line}"
+
+
+def metric_key(measure: str) -> str:
+    """MLflow refuses most punctuation in a name."""
+    return re.sub(r"[^\w.-]+", "_", measure.replace("@", "_at_")).strip("_")
+
+
+class Registry:
+    """Connects on first use. Whatever fails in MLflow is a ServiceError."""
+
+    def __init__(self, tracking_uri: str, artifact_location: str | None) -> None:
+        self._uri = tracking_uri
+        self._artifact_location = artifact_location
+
+    def log_run(
+        self,
+        experiment: str,
+        name: str,
+        params: Mapping[str, object],
+        metrics: Mapping[str, Sequence[float]],
+        tags: Mapping[str, str],
+        artifacts: Path | None = None,
+    ) -> str:
+        """Record a finished run, with each metric's values by step, and return its id."""
+        now = int(time.time() * 1000)
+        points = [
+            Metric(metric_key(key), float(y), now, x) for key, ys in metrics.items() for x, y in enumerate(ys)
+        ]
+        with self._client() as client:
+            run = client.create_run(self._experiment_id(experiment), tags=dict(tags), run_name=name)
+            run_id: str = run.info.run_id
+            client.log_batch(run_id, points, [Param(key, str(value)) for key, value in _flat(params)])
+            if artifacts:
+                client.log_artifacts(run_id, str(artifacts))
+            client.set_terminated(run_id)
+        return run_id
+
+    def run_url(self, run_id: str, ui_base: str) -> str:
+        with self._client() as client:
+            experiment_id = client.get_run(run_id).info.experiment_id
+        return f"{ui_base.rstrip('/')}/#/experiments/{experiment_id}/runs/{run_id}"
+
+    def register(self, model: str, run_id: str, tags: Mapping[str, str]) -> Version:
+        with self._client() as client:
+            with _unless("RESOURCE_ALREADY_EXISTS"):
+                client.create_registered_model(model)
+            source = f"{client.get_run(run_id).info.artifact_uri}/{MODEL_PATH}"
+            return Version.of(client.create_model_version(model, source, run_id, tags=dict(tags)))
+
+    def versions(self, model: str) -> list[Version]:
+        """Oldest first."""
+        with self._client() as client:
+            found = client.search_model_versions(f"name = '{model}'")
+        return sorted(map(Version.of, found), key=lambda version: version.number)
+
+    def aliases(self, model: str) -> dict[str, Version]:
+        with self._client() as client, _unless("RESOURCE_DOES_NOT_EXIST"):
+            numbers = client.get_registered_model(model).aliases
+            return {alias: Version.of(client.get_model_version(model, n)) for alias, n in numbers.items()}
+        return {}
+
+    def set_alias(self, model: str, alias: str, version: Version) -> None:
+        with self._client() as client:
+            client.set_registered_model_alias(model, alias, str(version.number))
+
+    def tag(self, model: str, version: Version, key: str, value: str) -> None:
+        with self._client() as client:
+            client.set_model_version_tag(model, str(version.number), key, value)
+
+    def download(self, version: Version, path: str, folder: Path) -> Path:
+        """Fetch a part of the version's model into a folder."""
+        with self._client() as client:
+            return Path(client.download_artifacts(version.run_id, f"{MODEL_PATH}/{path}", str(folder)))
+
+    @cached_property
+    def _connected(self) -> MlflowClient:
+        return connect(self._uri)
+
+    @contextmanager
+    def _client(self) -> Iterator[MlflowClient]:
+        with explained(self._uri):
+            yield self._connected
+
+    def _experiment_id(self, name: str) -> str:
+        client = self._connected
+        location = self._artifact_location and f"{self._artifact_location.rstrip('/')}/{name}"
+        found: Experiment | None = client.get_experiment_by_name(name)
+        if found and found.lifecycle_stage == "deleted":
+            client.restore_experiment(found.experiment_id)
+        if found and (not location or found.tags.get("artifact_location") == location):
+            return str(found.experiment_id)
+        if found:
+            # An experiment's location is fixed, so a moved or copied home would write into the old one.
+            client.rename_experiment(found.experiment_id, f"{name} ({found.experiment_id})")
+        with _unless("RESOURCE_ALREADY_EXISTS"):
+            client.create_experiment(name, location, {"artifact_location": location} if location else None)
+        return self._experiment_id(name)
+
+
+@contextmanager
+def _unless(error_code: str) -> Iterator[None]:
+    try:
+        yield
+    except MlflowException as error:
+        if error.error_code != error_code:
+            raise
+
+
+def _flat(params: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in params.items():
+        if isinstance(value, Mapping):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value

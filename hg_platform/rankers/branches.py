@@ -1,0 +1,38 @@
+"""Where concepts lie in the MeSH trees."""
+
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from hg_platform.dictionaries.codes import FIRST_DESCRIPTOR, Codes, locate
+from hg_platform.dictionaries.dictionary import Dictionary
+
+END_TREES = "CDF"
+"""Diseases, chemicals and psychology."""
+BIOLOGICAL_TREES = "ABCDFG"
+"""Those, with anatomy, organisms and processes."""
+
+
+def in_trees(dictionary: Dictionary, codes: Codes, letters: str) -> NDArray[np.bool_]:
+    return locate(_members(dictionary, letters), codes) >= 0
+
+
+def is_biological(dictionary: Dictionary, codes: Codes) -> NDArray[np.bool_]:
+    """Supplementary concepts count too: nearly all are chemicals, diseases or organisms."""
+    return in_trees(dictionary, codes, BIOLOGICAL_TREES) | (codes < FIRST_DESCRIPTOR)
+
+
+def branches_of(dictionary: Dictionary, codes: Codes) -> list[set[str]]:
+    """Each concept's top branches, such as C14."""
+    return [
+        {number[:3] for number in numbers} for numbers in dictionary.describe(codes)["tree_numbers"].to_list()
+    ]
+
+
+@lru_cache(maxsize=4)
+def _members(dictionary: Dictionary, letters: str) -> Codes:
+    places = dictionary.concepts.select("code", "tree_numbers").explode("tree_numbers")
+    inside = places.filter(pl.col("tree_numbers").str.head(1).is_in(list(letters)))
+    return inside["code"].unique().sort().to_numpy()

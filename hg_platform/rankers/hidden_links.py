@@ -1,0 +1,149 @@
+"""Links to recover: hide the articles that join A and C, then ask for the terms that they used."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hg_platform.cooccurrence.articles import Articles, Counts, Pmids, scrambled
+from hg_platform.cooccurrence.candidates import Candidates, Kind
+from hg_platform.cooccurrence.corpus import Corpus
+from hg_platform.cooccurrence.significance import Reals
+from hg_platform.cooccurrence.tensor import count_pairs
+from hg_platform.dictionaries.codes import Codes, locate, to_code, to_uis
+from hg_platform.dictionaries.dictionary import Dictionary
+from hg_platform.rankers.branches import END_TREES, branches_of, in_trees, is_biological
+from hg_platform.watchlist import End, Pair
+
+MEASURE = "ndcg_at_10"
+DEPTH = 10
+SAMPLE_ARTICLES = 500_000
+LEAST_JOINT = 4
+LEAST_APART = 20
+LEAST_LIFT = 3
+MOST_JOINT_SHARE = 0.25
+LEAST_USES = 2
+LEAST_CANDIDATES = 2 * DEPTH
+WITHHELD_ONE_IN = 8
+_WITHHELD_SEED = -2
+_DISCOUNTS = 1 / np.log2(np.arange(DEPTH) + 2)
+
+
+def linked_pairs(corpus: Corpus, dictionary: Dictionary, seed: int) -> Iterator[Pair]:
+    """Diseases, chemicals or psychology terms that meet well above chance, yet mostly appear apart."""
+    articles = corpus.articles(limit=SAMPLE_ARTICLES)
+    a, c, joint = meetings(articles, dictionary)
+    totals = articles.counts
+    rarer = np.minimum(totals[a], totals[c])
+    linked = (
+        (joint >= LEAST_JOINT)
+        & (rarer - joint >= LEAST_APART)
+        & (joint <= MOST_JOINT_SHARE * rarer)
+        & (joint * len(articles) >= LEAST_LIFT * totals[a] * totals[c])
+    )
+    return distant_pairs(corpus.vocabulary[a[linked]], corpus.vocabulary[c[linked]], dictionary, seed)
+
+
+def meetings(articles: Articles, dictionary: Dictionary) -> tuple[NDArray[np.intp], NDArray[np.intp], Counts]:
+    """The columns of each two concepts that could be ends and share articles, and how many they share."""
+    vocabulary = articles.vocabulary
+    ends = np.flatnonzero(
+        in_trees(dictionary, vocabulary, END_TREES) & ~np.isin(vocabulary, dictionary.generic)
+    )
+    first, second, joint = count_pairs(articles.roles[:, ends])
+    return ends[first], ends[second], joint.astype(np.int64)
+
+
+def distant_pairs(a: Codes, c: Codes, dictionary: Dictionary, seed: int) -> Iterator[Pair]:
+    """Those pairs that share no MeSH branch, in a random order that new articles barely disturb."""
+    ends = np.union1d(a, c)
+    branches, uis = branches_of(dictionary, ends), to_uis(ends)
+    order = np.argsort(scrambled(pair_keys(a, c), seed))
+    for first, second in zip(locate(ends, a[order]), locate(ends, c[order]), strict=True):
+        if branches[first].isdisjoint(branches[second]):
+            yield Pair(a=End(concept=uis[int(first)]), c=End(concept=uis[int(second)]))
+
+
+def is_withheld_pair(pair: Pair) -> bool:
+    """The fixed share of pairs that no registered default ranker trains on, so that all can be judged on it."""
+    a, c = np.sort([[to_code(pair.a.concept)], [to_code(pair.c.concept)]], axis=0)
+    return bool(scrambled(pair_keys(a, c), _WITHHELD_SEED)[0] % np.uint64(WITHHELD_ONE_IN) == 0)
+
+
+def pair_keys(a: Codes, c: Codes) -> NDArray[np.int64]:
+    return a.astype(np.int64) << 32 | c
+
+
+@dataclass(frozen=True)
+class Link:
+    """A pair, and the articles that join it."""
+
+    pair: Pair
+    pmids: Pmids
+    terms: Codes
+    uses: Counts
+    """How many of the articles have each term."""
+
+    @classmethod
+    def of(cls, corpus: Corpus, dictionary: Dictionary, pair: Pair) -> Self:
+        joint = corpus.lookup(Candidates.of(corpus, dictionary, pair).direct)
+        columns, uses = np.unique(joint.roles.indices, return_counts=True)
+        return cls(pair, joint.pmids, corpus.vocabulary[columns], uses)
+
+    def gains(self, candidates: Candidates) -> Reals:
+        """p log(p / q): p is a term's share of the joint articles, and q its share of the visible corpus."""
+        uses = np.append(self.uses, 0)[locate(self.terms, candidates.bridges)]
+        share = uses.clip(min=1) / max(len(self.pmids), 1)
+        gains = share * np.log(share * candidates.corpus.size / candidates.totals)
+        return np.where(uses >= LEAST_USES, gains, 0).clip(min=0)
+
+
+@dataclass(frozen=True)
+class Case:
+    """A link as a question to a ranker that cannot see its articles."""
+
+    link: Link
+    candidates: Candidates
+    judged: NDArray[np.intp]
+    """The places, among the candidates, of the biological terms of kind `bridge`."""
+    gains: Reals
+
+    @property
+    def name(self) -> str:
+        return f"{self.link.pair.a.concept} {self.link.pair.c.concept}"
+
+    def ndcg(self, scores: Reals) -> float:
+        """Of the judged terms in the order that users see, given a score for every candidate."""
+        order = np.argsort(-scores[self.judged], kind="stable")
+        return float(self.gains[order[:DEPTH]] @ _DISCOUNTS / self._ideal)
+
+    @property
+    def shuffled_ndcg(self) -> float:
+        """The mean over all orders."""
+        return float(self.gains.mean() * _DISCOUNTS.sum() / self._ideal)
+
+    @property
+    def _ideal(self) -> float:
+        return float(np.sort(self.gains)[::-1][:DEPTH] @ _DISCOUNTS)
+
+
+def hidden_links(
+    corpus: Corpus, dictionary: Dictionary, pairs: Iterable[Pair], count: int | None = None
+) -> tuple[Corpus, list[Link]]:
+    """The links of the first pairs, and the corpus without any of their articles."""
+    links = [Link.of(corpus, dictionary, pair) for pair in islice(pairs, count)]
+    return corpus.hiding(np.concatenate([np.empty(0, np.int64), *(link.pmids for link in links)])), links
+
+
+def cases(visible: Corpus, dictionary: Dictionary, links: Sequence[Link]) -> Iterator[Case]:
+    """The links that leave enough terms to rank, and something to find among them."""
+    for link in links:
+        candidates = Candidates.of(visible, dictionary, link.pair)
+        bridges = np.flatnonzero(candidates.kinds == Kind.BRIDGE)
+        judged = bridges[is_biological(dictionary, candidates.bridges[bridges])]
+        gains = link.gains(candidates)[judged]
+        if len(judged) >= LEAST_CANDIDATES and gains.any():
+            yield Case(link, candidates, judged, gains)

@@ -1,11 +1,56 @@
 """Settings of the set GNN and InterHG."""
 
+from typing import Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
 from hg_platform.settings.base import Section
+
+Recipe = Literal["tuned", "paper"]
+Pooling = Literal["sum", "mean", "attention"]
+Device = Literal["auto", "cpu"]
 
 
 class SetGnnSettings(Section):
-    pass
+    recipe: Recipe = Field("tuned", description="`paper` draws examples as published.")
+    width: PositiveInt = 128
+    rounds: PositiveInt = 3
+    pooling: Pooling = "sum"
+    margin: PositiveFloat = 1.0
+    learning_rate: PositiveFloat = 1e-3
+    batch_size: PositiveInt = 256
+    target_loss: NonNegativeFloat = Field(0.3, description="Stop when an epoch's loss falls below this.")
+    max_epochs: PositiveInt = 30
+    max_steps: PositiveInt = Field(1000, description="Start no epoch after this many batches.")
+    articles: PositiveInt = Field(100_000, description="The budget of articles, shared among the ends.")
+    concepts: PositiveInt = Field(30_000, description="The budget of concepts, besides the monitored ones.")
+    frequency_power: NonNegativeFloat = 0.5
+    beam_width: PositiveInt = 16
+    beam_pool: PositiveInt = Field(64, description="How many of the best single bridges may join a set.")
+    device: Device = "auto"
 
 
 class InterHgSettings(Section):
-    pass
+    recipe: Recipe = Field(
+        "tuned", description="`paper` fits non-zero cells alone and ranks by cosines alone."
+    )
+    variant: Literal["pmf", "tensor"] = "pmf"
+    width: PositiveInt = 128
+    steps: PositiveInt = 150
+    learning_rate: PositiveFloat = 0.03
+    norm_weight: NonNegativeFloat = Field(10.0, description="The paper's lambda.")
+    dictionary_weight: NonNegativeFloat = Field(100.0, description="The paper's alpha.")
+    orthogonality_weight: NonNegativeFloat = Field(1000.0, description="The paper's gamma.")
+    temperature: PositiveFloat = Field(10.0, description="The paper's tau.")
+    zero_weight: NonNegativeFloat = 0.0
+    min_count: PositiveInt = Field(
+        5, description="The articles that a concept needs, unless it is monitored."
+    )
+    type_members: NonNegativeInt = Field(20, description="How many concepts of a type join its Def.")
+    triples: PositiveInt = Field(
+        300, description="The entries that the Tensor variant keeps for each bridge."
+    )
+    articles: PositiveInt = Field(500_000, description="The budget of articles, half for the monitored ends.")
+    concepts: PositiveInt = Field(30_000, description="The budget of concepts, besides the monitored ones.")
+    cells: PositiveInt = Field(3_000_000, description="The budget of pairs of concepts that are fitted.")
+    device: Device = "auto"

@@ -1,0 +1,1 @@
+"""InterHG of Wang et al., which embeds concepts and semantic types in one space."""

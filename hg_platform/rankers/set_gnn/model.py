@@ -1,0 +1,113 @@
+"""The set GNN as a registered model."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+import torch
+
+from hg_platform.cooccurrence.candidates import Candidates
+from hg_platform.dictionaries.codes import Codes, locate
+from hg_platform.rankers.embedding_model import UNKNOWN, EmbeddingModel, code_or_unknown
+from hg_platform.rankers.interface import Judgement, Scores, TrainingData
+from hg_platform.rankers.set_gnn.batches import Grid
+from hg_platform.rankers.set_gnn.beam import best_sets
+from hg_platform.rankers.set_gnn.network import Network, Terms
+from hg_platform.rankers.set_gnn.training import fit
+from hg_platform.rankers.training_articles import narrowed, training_articles
+from hg_platform.rankers.withheld_triples import judge_triples
+from hg_platform.settings.neural import SetGnnSettings
+
+SETS_PER_BLOCK = 512
+
+
+class SetGnn(EmbeddingModel[SetGnnSettings]):
+    settings_class = SetGnnSettings
+
+    @classmethod
+    def train(cls, data: TrainingData) -> Self:
+        settings = data.settings.set_gnn
+        articles = training_articles(data, monitored=settings.articles)
+        articles = narrowed(articles, data.monitored, concepts=settings.concepts)
+        network, losses = fit(articles.matrix, settings, data.settings.seed)
+        arrays = {name: weights.numpy() for name, weights in network.state_dict().items()}
+        model = cls(settings, articles.vocabulary, arrays)
+        model.history = {"loss": losses}
+        return model
+
+    @cached_property
+    def network(self) -> Network:
+        network = Network(len(self.vocabulary), self.settings).requires_grad_(False)
+        network.load_state_dict({name: torch.tensor(array) for name, array in self.arrays.items()})
+        return network
+
+    def score(self, candidates: Candidates) -> Scores:
+        return self._scorer(candidates)(candidates.bridges[:, None])
+
+    def score_sets(self, sets: Sequence[Codes]) -> Scores:
+        """Whole hypotheses, ends included. Order and repeats do not matter. NaN if a concept is unseen."""
+        distinct = [np.unique(concepts) for concepts in sets]
+        sizes = np.array([len(concepts) for concepts in distinct])
+        scores = np.full(len(distinct), np.nan)
+        for size in np.unique(sizes[sizes > 0]):
+            alike = np.flatnonzero(sizes == size)
+            scores[alike] = self._score_rows(np.stack([distinct[place] for place in alike]))
+        return scores
+
+    def complex_hypotheses(
+        self, candidates: Candidates, eligible: Codes, per_size: int
+    ) -> list[tuple[Codes, float]]:
+        """The best `per_size` sets of two eligible bridges and of three, together and best first."""
+        bridges = np.unique(eligible[self.knows(eligible)])
+        width = max(self.settings.beam_width, per_size)
+        beams = best_sets(self._scorer(candidates), bridges, width=width, pool=self.settings.beam_pool)
+        found = [
+            (concepts, float(score))
+            for sets, scores in beams
+            for concepts, score in zip(sets[:per_size], scores, strict=False)
+            if not np.isnan(score)
+        ]
+        return sorted(found, key=lambda hypothesis: -hypothesis[1])
+
+    def judge(self, data: TrainingData) -> Judgement:
+        return judge_triples(self._score_rows, data, data.monitored)
+
+    def predict(self, rows: pl.DataFrame) -> Scores:
+        uis = pl.concat_list("concept_a", "concept_c", pl.col("bridge").fill_null("").str.split("|"))
+        sets = rows.select(uis.list.eval(code_or_unknown(pl.element()))).to_series()
+        return self.score_sets([np.array(codes, np.int32) for codes in sets.to_list()])
+
+    @cached_property
+    def _terms(self) -> Terms:
+        return self.network.terms(self.network.embeddings)
+
+    def _score_rows(self, sets: Codes) -> Scores:
+        return self._score_places(self._terms, locate(self.vocabulary, sets))
+
+    def _scorer(self, candidates: Candidates) -> Callable[[Codes], Scores]:
+        """Scores rows of bridges between the pair's ends, which join the table of terms."""
+        ends = self.end_vectors(candidates, self.arrays["embeddings"])
+        terms, end_places = self._terms, np.array([UNKNOWN, UNKNOWN])
+        if ends is not None:
+            added = self.network.terms(torch.from_numpy(ends))
+            terms = Terms(*(torch.cat(parts) for parts in zip(terms, added, strict=True)))
+            end_places = len(self.vocabulary) + np.arange(2)
+
+        def score(bridges: Codes) -> Scores:
+            places = np.column_stack(
+                [np.tile(end_places, (len(bridges), 1)), locate(self.vocabulary, bridges)]
+            )
+            return self._score_places(terms, places)
+
+        return score
+
+    @torch.inference_mode()
+    def _score_places(self, terms: Terms, sets: np.ndarray) -> Scores:
+        scores = np.full(len(sets), np.nan)
+        known = np.flatnonzero((sets >= 0).all(axis=1))
+        for first in range(0, len(known), SETS_PER_BLOCK):
+            block = known[first : first + SETS_PER_BLOCK]
+            scores[block] = self.network(terms, Grid(torch.from_numpy(sets[block].T.copy()))).numpy()
+        return scores

@@ -1,70 +1,164 @@
 """Source files as stored events. Nothing here commits.
 
 Each file that is read leaves a receipt, so an interrupted load goes on where it stopped, and workers on
-several machines share their work without a lock.
+several machines share the work without a lock.
 """
 
 import logging
-import multiprocessing
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
 from pathlib import Path
+from threading import Semaphore
+
+from tqdm import tqdm
 
 from hg_platform.errors import InputError
+from hg_platform.medline.events import FileContent
 from hg_platform.medline.readers import read_file
+from hg_platform.medline.readers.processes import ReaderProcesses
 from hg_platform.sources import SourceFile
 from hg_platform.sources.fetching import fetched_with_md5
 from hg_platform.storage.frames import add_frame
-from hg_platform.storage.manifest import ParsedFile, digest
-from hg_platform.storage.objects import MissingObjectError
+from hg_platform.storage.manifest import ParsedFile, digest, refs_in
 from hg_platform.storage.store import DamagedObjectError, Store, parse_record
 
 RECEIPTS = "receipts"
 PARSED = "parsed"
+FETCHED_AHEAD = 2
+# A smaller load is over before a process has started.
+LOAD_WORTH_PROCESSES_BYTES = 8 << 20
+FAULTS_SHOWN = 5
+PARALLEL_REQUESTS = 8
+
+log = logging.getLogger(__name__)
+
+Reader = Callable[[Path, str], FileContent]
 
 
 def parse_files(
     store: Store, files: Sequence[SourceFile], known: Mapping[str, ParsedFile], workers: int
 ) -> list[ParsedFile]:
-    done = _done(store, files, known)
-    return [done.get(file.name) or parse_again(store, file) for file in files]
+    """One ParsedFile for each file. Bad files are reported together, once the others are stored."""
+    done = _already_parsed(store, files, known)
+    wanted = [file for file in files if file.name not in done]
+    faults: dict[str, InputError] = {}
+    # `disable=None` draws the bar only on a terminal.
+    with tqdm(
+        desc="Reading MEDLINE", total=len(wanted), unit="file", disable=None if wanted else True
+    ) as bar:
+        for count, (name, outcome) in enumerate(_outcomes(store, wanted, known, workers), 1):
+            if isinstance(outcome, InputError):
+                faults[name] = outcome
+            else:
+                done[name] = outcome
+            bar.update()
+            if bar.disable:
+                log.info(
+                    "%s %s (%d of %d).", "Refused" if name in faults else "Read", name, count, len(wanted)
+                )
+    if faults:
+        raise InputError(_summary([str(faults[file.name]) for file in wanted if file.name in faults]))
+    return [done[file.name] for file in files]
 
 
 def unparsed(store: Store, files: Sequence[SourceFile], known: Mapping[str, ParsedFile]) -> list[SourceFile]:
-    done = _done(store, files, known)
+    """The files that `parse_files` would have to fetch."""
+    done = _already_parsed(store, files, known)
     return [file for file in files if file.name not in done]
 
 
 def receipts(store: Store) -> list[tuple[str, ParsedFile]]:
-    return [
-        (i.key, parse_record(ParsedFile, store.objects.get(i.key), i.key))
-        for i in store.objects.list(RECEIPTS + "/")
-    ]
+    """Every readable receipt, with its key."""
+    return _read_receipts(store, [info.key for info in store.objects.list(f"{RECEIPTS}/")])
 
 
 def parse_again(store: Store, file: SourceFile) -> ParsedFile:
+    """Read and store a file whatever was stored before."""
+    return _parse(store, file, None, read_file)
+
+
+def _already_parsed(
+    store: Store, files: Sequence[SourceFile], known: Mapping[str, ParsedFile]
+) -> dict[str, ParsedFile]:
+    same = [file for file in files if file.name in known and known[file.name].fingerprint == file.fingerprint]
+    done = {file.name: known[file.name] for file in same}
+    wanted = {_receipt_key(file) for file in files if file.name not in done}
+    if wanted and (keys := [info.key for info in store.objects.list(f"{RECEIPTS}/") if info.key in wanted]):
+        sizes = {info.key: info.size for info in store.objects.list(f"{PARSED}/")}
+        for _, parsed in _read_receipts(store, keys):
+            if all(sizes.get(ref.key) == ref.size for ref in refs_in(parsed)):
+                done[parsed.name] = parsed
+    return done
+
+
+def _receipt_key(file: SourceFile) -> str:
+    return f"{RECEIPTS}/{digest(file.name, file.fingerprint)}.json"
+
+
+def _read_receipts(store: Store, keys: Sequence[str]) -> list[tuple[str, ParsedFile]]:
+    def read(key: str) -> ParsedFile | None:
+        try:
+            return parse_record(ParsedFile, store.objects.find(key) or b"", key)
+        except DamagedObjectError:
+            return None  # A receipt only saves work: without it, the file is read again.
+
+    with ThreadPoolExecutor(PARALLEL_REQUESTS) as threads:
+        return [(key, parsed) for key, parsed in zip(keys, threads.map(read, keys), strict=True) if parsed]
+
+
+def _outcomes(
+    store: Store, files: Sequence[SourceFile], known: Mapping[str, ParsedFile], workers: int
+) -> Iterator[tuple[str, ParsedFile | InputError]]:
+    """A thread takes each file through. A few more threads than readers keep the downloads ahead."""
+    cores = Semaphore(workers)
+    threads = ThreadPoolExecutor(workers + FETCHED_AHEAD)
+    with closing(ReaderProcesses()) as processes:
+
+        def read(path: Path, name: str) -> FileContent:
+            large = len(files) > 1 and len(files) * path.stat().st_size > LOAD_WORTH_PROCESSES_BYTES
+            with cores:
+                return (processes.read_file if large and workers > 1 else read_file)(path, name)
+
+        def outcome(file: SourceFile) -> tuple[str, ParsedFile | InputError]:
+            try:
+                return file.name, _parse(store, file, known.get(file.name), read)
+            except InputError as error:
+                return file.name, error.with_traceback(None)
+
+        try:
+            for future in as_completed([threads.submit(outcome, file) for file in files]):
+                yield future.result()
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+
+def _parse(store: Store, file: SourceFile, before: ParsedFile | None, read: Reader) -> ParsedFile:
     with fetched_with_md5(file) as (path, md5):
-        content = read_file(path, file.name)
+        if before and before.md5 == md5:
+            parsed = before.but(fingerprint=file.fingerprint)
+        else:
+            parsed = _stored(store, file, md5, read(path, file.name))
+    store.objects.put(_receipt_key(file), parsed.model_dump_json().encode())
+    return parsed
+
+
+def _stored(store: Store, file: SourceFile, md5: str, content: FileContent) -> ParsedFile:
     pmids = content.events["pmid"].to_numpy()
-    parsed = ParsedFile(
+    return ParsedFile(
         name=file.name,
         fingerprint=file.fingerprint,
         md5=md5,
-        events=add_frame(store, PARSED, content.events),
-        names=add_frame(store, PARSED, content.names),
+        events=add_frame(store, PARSED, content.events.rechunk()),
+        names=add_frame(store, PARSED, content.names.rechunk()),
         counts=content.counts,
         first_pmid=int(pmids.min()) if len(pmids) else 0,
         last_pmid=int(pmids.max(initial=0)),
     )
-    store.objects.put(
-        f"{RECEIPTS}/{digest(file.name, file.fingerprint)}.json", parsed.model_dump_json().encode()
-    )
-    return parsed
 
 
-def _done(
-    store: Store, files: Sequence[SourceFile], known: Mapping[str, ParsedFile]
-) -> dict[str, ParsedFile]:
-    seen = {(p.name, p.fingerprint): p for p in [*(r for _, r in receipts(store)), *known.values()]}
-    return {f.name: seen[f.name, f.fingerprint] for f in files if (f.name, f.fingerprint) in seen}
+def _summary(faults: Sequence[str]) -> str:
+    if len(faults) == 1:
+        return faults[0]
+    rest = [f"and {len(faults) - FAULTS_SHOWN} more."] if len(faults) > FAULTS_SHOWN else []
+    return "\n  ".join([f"{len(faults)} files cannot be read:", *faults[:FAULTS_SHOWN], *rest])

@@ -8,9 +8,10 @@ from hg_platform.sources.files import BASELINE, MIRROR_FOLDERS
 NUMBERED = re.compile(rf"(?:{'|'.join(MIRROR_FOLDERS)})/(?:pubmed|medline)\d\dn\d{{4,}}\.xml(?:\.gz)?")
 HIDDEN = re.compile(r"(?:^|/)(?:\.|~\$|__MACOSX(?:/|$)|lost\+found(?:/|$))")
 SIDECAR = re.compile(
-    r"""(?:^|/) (?: (?:readme|licen[cs]e|md5sum|sha\d*sum|wget-log|index\.html)[^/]* | thumbs\.db | desktop\.ini )$
+    r"""(?:^|/) (?: (?:readme|licen[cs]e|md5sum|sha\d*sum|wget-log|index\.html)[^/]*
+                 | thumbs\.db | desktop\.ini )$
       | (?: _stats\.html | ~ | :Zone\.Identifier )$
-      | \.(?: md5 | sha\d* | dtd | part | partial | filepart | crdownload | download | aria2 | tmp | bak )$""",
+      | \.(?: md5 | sha\d* | dtd | part(?:ial)? | filepart | (?:cr)?download | aria2 | tmp | bak )$""",
     re.IGNORECASE | re.VERBOSE,
 )
 

@@ -15,6 +15,7 @@ from hg_platform.sources.streams import open_stream
 # Small enough that every pass over a block finds it in the processor's cache.
 BLOCK_BYTES = 1 << 17
 DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']((?!utf)[\w.-]+)""", re.IGNORECASE)
+NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\udc80-\udcff]")
 
 
 def utf8_blocks(path: Path, name: str) -> Generator[bytes, None, None]:
@@ -49,3 +50,22 @@ def line_at(path: Path, offset: int) -> int:
             if offset <= 0:
                 break
     return line
+
+
+def text_lines(path: Path, name: str, longest: int) -> Generator[tuple[int, str], None, None]:
+    """Numbered lines without their trailing blanks. A line of over `longest` bytes is refused."""
+    number, rest = 1, b""
+    with closing(utf8_blocks(path, name)) as blocks:
+        for block in chain(filter(None, blocks), [b"\n\n"]):
+            *lines, rest = (rest + block).splitlines(keepends=True)
+            for line in lines:
+                # Each of several files that were joined may have had its own byte order mark.
+                text = line.removeprefix(codecs.BOM_UTF8).decode(errors="surrogateescape").rstrip()
+                if NOT_TEXT.search(text):
+                    raise InputError(
+                        f"{name}, line {number:,}: it is not UTF-8 text. Save the file as UTF-8."
+                    )
+                yield number, text
+                number += 1
+            if len(rest) > longest:
+                raise InputError(f"{name}, line {number:,}: the line is over {longest >> 20} MB.")

@@ -11,6 +11,7 @@ import numpy as np
 # Anything but XML's five entities and the character references, as efetch writes them, that are surely valid.
 ODD_AMPERSAND = re.compile(rb"&(?!amp;|lt;|gt;|quot;|apos;|#x(?!1.;|[df]...;)[1-9a-f][0-9a-f]{1,3};)")
 COMMENT_OR_CDATA = re.compile(rb"<!--.*?-->|<\?.*?\?>|<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
+FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 BLANK = re.compile(rb"\s*")
 NEXT_DOCUMENT = expat.errors.codes[expat.errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT]
 CUT_OFF = (expat.errors.XML_ERROR_NO_ELEMENTS, expat.errors.XML_ERROR_UNCLOSED_TOKEN)
@@ -27,8 +28,8 @@ class _Found(Exception):  # noqa: N818 - a signal to stop parsing
 
 
 def is_plain(xml: bytes) -> bool:
-    """Whether it is free of comments, CDATA, DOCTYPEs, unknown entities and control characters."""
-    return not (_has_control(xml) or _has_declaration(xml) or _has_odd_ampersand(xml))
+    """Whether it is UTF-8 without comments, CDATA, DOCTYPEs, unknown entities or control characters."""
+    return not (_has_bad_character(xml) or _has_declaration(xml) or _has_odd_ampersand(xml))
 
 
 def ends_in_comment(xml: bytes) -> bool:
@@ -88,12 +89,16 @@ def _parser(start: int = 0) -> Any:
     return parser
 
 
-def _has_control(xml: bytes) -> bool:
-    codes = np.frombuffer(xml, np.uint8)
-    # XOR with 21 makes the line feed the greatest of the 32 controls, so one minimum clears most files.
-    if (codes ^ 21).min() >= 31:
-        return False
-    return bool(codes[codes < 32].tobytes().translate(None, b"\t\n\r"))
+def _has_bad_character(xml: bytes) -> bool:
+    codes = np.frombuffer(xml, np.int8)
+    # XOR with 21 makes the line feed the greatest of the 32 controls, and leaves non-ASCII bytes negative.
+    unusual = codes ^ 21 < 31
+    # With the byte after each, these few are UTF-8 exactly when the whole is.
+    unusual[1:] |= unusual[:-1].copy()
+    try:
+        return bool(FORBIDDEN.search(codes[np.flatnonzero(unusual)].tobytes().decode()))
+    except UnicodeDecodeError:
+        return True
 
 
 def _has_declaration(xml: bytes) -> bool:

@@ -1,21 +1,29 @@
 """The records of a large XML file, parsed by pugixml in small runs of whole records."""
 
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
+from typing import IO, NamedTuple
 
 from pygixml import ParseFlags, XMLDocument, XMLNode, XPathQuery
 
-from hg_platform.errors import InputError
+from hg_platform.errors import InputError, ServiceError
 from hg_platform.sources.text import line_at, utf8_blocks
 from hg_platform.sources.xml_checks import MalformedError, ends_in_comment, is_plain, made_plain, root_name
 
 MAX_RECORD_BYTES = 16 << 20
-# The space in `<i>a</i> <i>b</i>` is text.
-FLAGS = ParseFlags.DEFAULT | ParseFlags.WS_PCDATA
 ROOTS = XPathQuery("/*")
 CHILDREN = XPathQuery("* | text()[normalize-space()]")
+
+
+class Run(NamedTuple):
+    xml: bytes
+    offset: int
+    """Where its first byte would be in the file."""
+    inner: bool
+    """Neither the first nor the last, which hold the file's prolog and end."""
 
 
 class XmlRecords:
@@ -23,9 +31,19 @@ class XmlRecords:
 
     `layouts` gives the records that each accepted root may hold, the commonest first. A record is valid only
     until the next is asked for. No DTD is read, and no entity but XML's own is expanded.
+
+    Blank text between tags is dropped, which is faster. `spaced` is an XPath from the root to the places
+    where it may matter, as in `<i>a</i> <i>b</i>`; records near those keep it.
     """
 
-    def __init__(self, path: Path, layouts: Mapping[str, Sequence[str]], name: str | None = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        layouts: Mapping[str, Sequence[str]],
+        name: str | None = None,
+        spaced: str = "false()",
+    ) -> None:
+        self._spaced = XPathQuery(f"/*[{spaced}]")
         self._path = path
         self._layouts = layouts
         self._name = name or path.name
@@ -35,14 +53,17 @@ class XmlRecords:
         """The current record's place in the file, from 1."""
 
     def __iter__(self) -> Iterator[XMLNode]:
-        with closing(utf8_blocks(self._path, self._name)) as blocks:
+        with closing(utf8_blocks(self._path, self._name)) as blocks, _scratch_file() as scratch:
             head = next(blocks, b"")
             try:
                 root = root_name(head)
                 if root is None:
                     made_plain(head)
                 tags = self._layouts[self._accepted(root)]
-                for document in _documents(chain([head], blocks), str(root), tags):
+                for run in _runs(chain([head], blocks), str(root), tags):
+                    document = _parsed(run, ParseFlags.DEFAULT, scratch)
+                    if self._spaced.evaluate_boolean(document.root):
+                        document = _parsed(run, ParseFlags.DEFAULT | ParseFlags.WS_PCDATA, scratch)
                     yield from self._records(document)
             except MalformedError as error:
                 line = line_at(self._path, error.offset)
@@ -73,32 +94,54 @@ class XmlRecords:
                 yield record
 
 
-def _documents(blocks: Iterator[bytes], root: str, tags: Sequence[str]) -> Iterator[XMLDocument]:
+def _runs(blocks: Iterator[bytes], root: str, tags: Sequence[str]) -> Iterator[Run]:
     """The file, cut after records. Each run is given the root's tags where it lacks them."""
     ends = [f"</{tag}>".encode() for tag in tags]
     opening, closing = f"<{root}>".encode(), f"</{root}>".encode()
-    pending, offset, first = b"", 0, True
+    overlap = max(map(len, ends))
+    pending, offset, first = bytearray(), 0, True
     for block in blocks:
-        searched = max(len(pending) - max(map(len, ends)), 0)
+        searched = max(len(pending) - overlap, 0)
         pending += block
-        cut = next((place + len(end) for end in ends if (place := pending.rfind(end, searched)) >= 0), 0)
-        if cut and not ends_in_comment(run := b"".join((memoryview(pending)[:cut], closing))):
-            yield _parsed(run, offset, surely_plain=not first and is_plain(run))
-            pending, offset, first = opening + pending[cut:], offset + cut - len(opening), False
-        elif len(pending) > MAX_RECORD_BYTES:
-            raise MalformedError(f"a record runs past the limit of {MAX_RECORD_BYTES >> 20} MB", offset)
-    yield _parsed(pending, offset, surely_plain=False)
+        for end in ends:
+            if (cut := pending.rfind(end, searched) + len(end)) >= len(end):
+                xml = b"".join((memoryview(pending)[:cut], closing))
+                if not ends_in_comment(xml):
+                    yield Run(xml, offset, inner=not first)
+                    pending, offset, first = (
+                        bytearray(opening + pending[cut:]),
+                        offset + cut - len(opening),
+                        False,
+                    )
+                break
+        if len(pending) > MAX_RECORD_BYTES:
+            cause = f"what starts here runs past the limit of {MAX_RECORD_BYTES >> 20} MB for a record"
+            raise MalformedError(cause, offset + (0 if first else len(opening)))
+    yield Run(bytes(pending), offset, inner=False)
 
 
-def _parsed(xml: bytes, offset: int, *, surely_plain: bool) -> XMLDocument:
+@contextmanager
+def _scratch_file() -> Iterator[IO[bytes]]:
+    try:
+        with tempfile.NamedTemporaryFile(prefix="hg-platform-") as file:
+            yield file
+    except OSError as error:
+        raise ServiceError(f"Cannot use a temporary file: {error.strerror}. Set TMPDIR.") from error
+
+
+def _parsed(run: Run, flags: int, scratch: IO[bytes]) -> XMLDocument:
     document = XMLDocument()
-    with suppress(UnicodeDecodeError):
-        if surely_plain and document.load_string(xml.decode(), FLAGS) and not document.root.next_sibling:
+    if run.inner and is_plain(run.xml):
+        # The binding takes a string or a path. Decoding and encoding again would double the time to parse.
+        scratch.seek(0)
+        scratch.write(run.xml)
+        scratch.truncate()
+        if document.load_file(scratch.name, flags) and not document.root.next_sibling:
             return document
     try:
-        if not document.load_string(made_plain(xml).decode(), FLAGS):
+        if not document.load_string(made_plain(run.xml).decode(), flags):
             raise MalformedError("bad XML", 0)
     except MalformedError as error:
-        error.offset += offset
+        error.offset += run.offset
         raise
     return document

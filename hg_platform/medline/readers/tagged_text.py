@@ -6,92 +6,87 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+import polars as pl
+
 from hg_platform.errors import InputError
 from hg_platform.medline.events import FileContent
-from hg_platform.medline.readers.collector import Collector, Kind, RecordError, Term, record_key
-from hg_platform.sources.text import utf8_blocks
+from hg_platform.medline.readers.collector import SEPARATOR, Collector
+from hg_platform.medline.readers.terms import Kind
+from hg_platform.sources.text import text_lines
 from hg_platform.sources.xml_records import MAX_RECORD_BYTES
 
 FIELD = re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-(?: |$)(.*)")
-CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
-SUBSTANCE = re.compile(r"[^(]*\((.+)\)")
 TERM_TAGS = ("MH", "RN", "NM", "PT")
+SUBSTANCE = re.compile(r"[^ (]+(?: [0-9.n-]+)? \((.+)\)")
+BARE_REGISTRY_NUMBER = re.compile(r"0|EC [0-9.n-]+|[0-9]+-[0-9]{2}-[0-9]|[0-9A-Z]{10}|txid[0-9]+")
+TERMS = {"piece": pl.UInt32, "kind": pl.Int8, "name": pl.String, "major": pl.Boolean, "fault": pl.String}
 
 Fields = defaultdict[str, list[str]]
 
 
 def read_tagged_text(path: Path, name: str) -> FileContent:
-    collector = Collector(_terms)
+    collector = Collector(name, "the record at line", "\n", _read_terms)
     for line, fields in _records(path, name):
-        try:
-            _add(collector, fields)
-        except RecordError as error:
-            raise InputError(f"{name}, the record at line {line:,}: {error}.") from None
+        if fields["BTI"]:
+            collector.skipped["book"] += 1
+            continue
+        pmid, date, title, journal = (" ".join(fields[tag][:1]) for tag in ("PMID", "DP", "TI", "JT"))
+        if len(fields["DP"]) > 1 or len(fields["TI"]) > 1:
+            raise InputError(f"{name}, line {line:,}: two records run together; the second has no PMID line.")
+        retracted = "true" if fields["RIN"] else "false"
+        terms = "\n".join(f"{tag} {value}" for tag in TERM_TAGS for value in fields[tag])
+        collector.add(line, SEPARATOR.join((pmid, "", date, title, journal, retracted, "true")), terms)
     return collector.content()
 
 
-def _add(collector: Collector, fields: Fields) -> None:
-    key = record_key(fields["PMID"][0], "")
-    if fields["BTI"]:
-        collector.skipped["book"] += 1
-        return
-    date, title, journal = (" ".join(fields[tag][:1]) for tag in ("DP", "TI", "JT"))
-    pieces = [f"{tag} {value}" for tag in TERM_TAGS for value in fields[tag]]
-    collector.add(key, date, title, journal, bool(fields["RIN"]), pieces)
+def _read_terms(pieces: pl.DataFrame) -> pl.DataFrame:
+    rows = [(piece, *term) for piece, text in pieces.iter_rows() for term in _terms(text)]
+    return pl.DataFrame(rows, TERMS, orient="row").with_columns(ui=pl.lit(None, pl.String))
 
 
-def _terms(piece: str) -> Iterator[Term]:
-    tag, _, value = piece.partition(" ")
-    value = " ".join(value.split())
+def _terms(text: str) -> Iterator[tuple[Kind, str, bool, str | None]]:
+    tag, _, value = " ".join(text.split()).partition(" ")
     if tag == "MH":
         for place, part in enumerate(value.split("/")):
-            if not (name := part.strip("* ")):
-                raise RecordError(f"the heading {value[:80]!r} has an empty part")
-            yield Term(Kind.QUALIFIER if place else Kind.DESCRIPTOR, name, major="*" in part)
-    elif tag == "RN":
-        if match := SUBSTANCE.fullmatch(value):
-            yield Term(Kind.SUBSTANCE, match[1])
-        elif value and not re.fullmatch(r"(?:EC )?[0-9A-Z.-]+", value):
-            yield Term(Kind.SUBSTANCE, value)
-    elif value:
-        yield Term(Kind.PUBLICATION_TYPE if tag == "PT" else Kind.SUBSTANCE, value)
+            name = part.strip("* ")
+            fault = None if name else f"the heading {value[:80]!r} has an empty part"
+            yield Kind.QUALIFIER if place else Kind.DESCRIPTOR, name, "*" in part, fault
+    elif tag == "RN" and (match := SUBSTANCE.fullmatch(value)):
+        yield Kind.SUBSTANCE, match[1], False, None
+    elif value and not (tag == "RN" and BARE_REGISTRY_NUMBER.fullmatch(value)):
+        yield Kind.PUBLICATION_TYPE if tag == "PT" else Kind.SUBSTANCE, value, False, None
 
 
 def _records(path: Path, name: str) -> Iterator[tuple[int, Fields]]:
-    """Each record's first line and its values by tag."""
+    """Each record's first line, and its values by tag."""
     parts: list[tuple[str, list[str]]] = []
     start = size = 0
-    for number, line in _lines(path, name):
-        field = FIELD.match(line)
-        if field and field[1] == "PMID":
-            if parts:
-                yield start, _joined(parts)
-            parts, start, size = [], number, 0
-        if field and start:
-            parts.append((field[1], [field[2]]))
-        elif parts and line[0] in " \t":
-            parts[-1][1].append(line)
-        else:
-            raise InputError(f"{name}, line {number:,}: {line[:60]!r} is not part of a MEDLINE record.")
-        size += len(line)
-        if size > MAX_RECORD_BYTES:
-            raise InputError(f"{name}, line {start:,}: the record is over {MAX_RECORD_BYTES >> 20} MB.")
-    yield start, _joined(parts)
+    with closing(text_lines(path, name, MAX_RECORD_BYTES)) as lines:
+        for number, line in lines:
+            if not line:
+                continue
+            field = FIELD.match(line)
+            if field and field[1] == "PMID":
+                if parts:
+                    yield start, _by_tag(parts)
+                parts, start, size = [], number, 0
+            if field and start:
+                parts.append((field[1], [field[2]]))
+            elif parts and line[0].isspace():
+                parts[-1][1].append(line)
+            else:
+                raise InputError(
+                    f"{name}, line {number:,}: {line[:60]!r} is not part of a MEDLINE record. "
+                    "Remove it, or export the file again."
+                )
+            size += len(line)
+            if size > MAX_RECORD_BYTES:
+                raise InputError(f"{name}, line {start:,}: the record is over {MAX_RECORD_BYTES >> 20} MB.")
+    yield start, _by_tag(parts)
 
 
-def _joined(parts: list[tuple[str, list[str]]]) -> Fields:
+def _by_tag(parts: list[tuple[str, list[str]]]) -> Fields:
     fields: Fields = defaultdict(list)
     for tag, lines in parts:
         fields[tag].append(" ".join(map(str.strip, lines)))
     return fields
-
-
-def _lines(path: Path, name: str) -> Iterator[tuple[int, str]]:
-    number, rest = 0, b""
-    with closing(utf8_blocks(path, name)) as blocks:
-        for block in [*blocks, b"\n", b"\n"]:
-            *lines, rest = (rest + block).splitlines(keepends=True)
-            for line in lines:
-                number += 1
-                if text := line.decode().rstrip():
-                    yield number, text

@@ -1,14 +1,21 @@
 """PubMed XML: NLM's baseline and update files of any year, and efetch replies."""
 
-import re
-from collections.abc import Iterator
 from pathlib import Path
 
-from pygixml import XMLNode, XPathQuery, parse_string
+import polars as pl
+from pygixml import XPathQuery
 
+from hg_platform.dictionaries.codes import UI_PATTERN
 from hg_platform.medline.events import FileContent
-from hg_platform.medline.readers.collector import Collector, Kind, RecordError, Term, record_key
+from hg_platform.medline.readers.collector import SEPARATOR, Collector
+from hg_platform.medline.readers.terms import Kind, tidied
 from hg_platform.sources.xml_records import XmlRecords
+
+
+def _joined(*paths: str) -> XPathQuery:
+    """One query for several values, since each call from Python costs more than pugixml's work."""
+    return XPathQuery("concat({})".format(f", '{SEPARATOR}', ".join(paths)))
+
 
 LAYOUTS = {
     "PubmedArticleSet": ("PubmedArticle", "PubmedBookArticle", "DeleteCitation", "DeleteDocument"),
@@ -16,27 +23,24 @@ LAYOUTS = {
     "PubmedBookArticleSet": ("PubmedBookArticle",),
 }
 SKIPPED = {"PubmedBookArticle": "book", "DeleteDocument": "book deletion"}
+TOUCHING_MARKUP = (
+    "(*/MedlineCitation | MedlineCitation)/Article/ArticleTitle"
+    "/*[* or not(node()) or following-sibling::node()[1][self::*]]"
+)
 
-# XML cannot hold this character, so one query can return all of a record's single fields.
-SEPARATOR = "\x1f"
-FIELDS = XPathQuery(
-    "concat({})".format(
-        f", '{SEPARATOR}', ".join(
-            (
-                "PMID",
-                "PMID/@Version",
-                "Article/Journal/JournalIssue/PubDate/*[self::Year or self::MedlineDate]",
-                "Article/ArticleTitle",
-                "Article/Journal/Title",
-                # Until 2009, each kind of link was an element of its own.
-                "boolean(CommentsCorrectionsList/*[@RefType = 'RetractionIn'] or CommentsCorrections/RetractionIn)",
-                "boolean(Article and not(PMID[2]) and not(../self::PubmedArticle/MedlineCitation[2]))",
-            )
-        )
-    )
+CITATION_FIELDS = _joined(
+    "PMID",
+    "PMID/@Version",
+    "Article/Journal/JournalIssue/PubDate/*[self::Year or self::MedlineDate]",
+    "Article/ArticleTitle",
+    "Article/Journal/Title",
+    # In older files, each kind of link is an element of its own.
+    "CommentsCorrectionsList/*/@RefType = 'RetractionIn' or CommentsCorrections/RetractionIn",
+    "Article and not(PMID[2] or parent::PubmedArticle/MedlineCitation[2])",
 )
 TERM_LISTS = XPathQuery("Article/PublicationTypeList | ChemicalList | SupplMeshList | MeshHeadingList")
-PMIDS = XPathQuery("PMID")
+DELETED = XPathQuery("PMID")
+DELETION_FIELDS = _joined(".", "@Version")
 
 KINDS = {
     "DescriptorName": Kind.DESCRIPTOR,
@@ -45,77 +49,69 @@ KINDS = {
     "SupplMeshName": Kind.SUBSTANCE,
     "PublicationType": Kind.PUBLICATION_TYPE,
 }
-UIS = {
-    Kind.DESCRIPTOR: re.compile(r"D[0-9]{6}(?:[0-9]{3})?"),
-    Kind.SUBSTANCE: re.compile(r"[CD][0-9]{6}(?:[0-9]{3})?"),
-}
-OTHER_TAGS = {
-    *("MeshHeadingList", "MeshHeading", "ChemicalList", "Chemical", "RegistryNumber", "CASRegistryNumber"),
-    *("SupplMeshList", "PublicationTypeList"),
-}
-TAG = re.compile(r"[^\s/>]*")
+WITHOUT_TERM = r"^((MeshHeading|Chemical)(List)?|(CAS)?RegistryNumber|(SupplMesh|PublicationType)List)\b"
+ESCAPES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 
 
 def read_xml(path: Path, name: str) -> FileContent:
-    records = XmlRecords(path, LAYOUTS, name)
-    collector = Collector(_terms)
-    deletions: list[tuple[int, int]] = []
+    records = XmlRecords(path, LAYOUTS, name, spaced=TOUCHING_MARKUP)
+    collector = Collector(name, "record", "</", _read_terms)
+    deletions: list[tuple[int, str]] = []
     document = 0
-    try:
-        for record in records:
-            if records.document != document:
-                collector.delete(deletions)
-                deletions, document = [], records.document
-            tag = record.name
-            if tag in SKIPPED:
-                collector.skipped[SKIPPED[tag]] += 1
-            elif tag == "DeleteCitation":
-                deletions += _deleted(record)
-            else:
-                _add(collector, record if tag == "MedlineCitation" else record.child("MedlineCitation"))
-    except RecordError as error:
-        raise records.refusal(str(error)) from None
+    for record in records:
+        if records.document != document:
+            collector.delete(deletions)
+            deletions, document = [], records.document
+        tag = record.name
+        if tag in SKIPPED:
+            collector.skipped[SKIPPED[tag]] += 1
+        elif tag == "DeleteCitation":
+            pmids = DELETED.evaluate_node_set(record)
+            deletions += [(records.number, DELETION_FIELDS.evaluate_string(pmid.node)) for pmid in pmids]
+        elif citation := record if tag == "MedlineCitation" else record.child("MedlineCitation"):
+            terms = "".join([found.node.to_string("") for found in TERM_LISTS.evaluate_node_set(citation)])
+            collector.add(records.number, CITATION_FIELDS.evaluate_string(citation), terms)
+        else:
+            raise records.refusal("it has no <MedlineCitation>")
     collector.delete(deletions)
     return collector.content()
 
 
-def _add(collector: Collector, citation: XMLNode) -> None:
-    if not citation:
-        raise RecordError("it has no <MedlineCitation>")
-    pmid, version, date, title, journal, retracted, whole = FIELDS.evaluate_string(citation).split(SEPARATOR)
-    key = record_key(pmid, version)
-    if whole != "true":
-        raise RecordError(f"PMID {key[0]} must have one <MedlineCitation>, with one <PMID> and an <Article>")
-    # Walking the lists from Python would cost more than all the rest. pugixml writes them out in one regular
-    # form, where `</` can only start a closing tag, and only the pieces that are new get parsed.
-    lists = "".join([found.node.to_string("") for found in TERM_LISTS.evaluate_node_set(citation)])
-    collector.add(key, date, title, journal, retracted == "true", lists.split("</"))
+def _read_terms(pieces: pl.DataFrame) -> pl.DataFrame:
+    """Pieces are what lies between closing tags, as pugixml writes it.
 
-
-def _deleted(block: XMLNode) -> Iterator[tuple[int, int]]:
-    for found in PMIDS.evaluate_node_set(block):
-        yield record_key(found.node.text(), found.node.attribute("Version").value or "")
-
-
-def _terms(piece: str) -> Iterator[Term]:
-    """The terms that open between one closing tag and the next."""
-    for opened in piece.split("<")[1:]:
-        tag = TAG.match(opened)[0]  # type: ignore[index]
-        if tag in KINDS:
-            document = parse_string(f"<{opened}" if opened.rstrip().endswith("/>") else f"<{opened}</{tag}>")
-            yield from _term(KINDS[tag], document.root)
-        elif tag not in OTHER_TAGS:
-            raise RecordError(f"<{tag}> has no place among headings, substances or publication types")
-
-
-def _term(kind: Kind, element: XMLNode) -> Iterator[Term]:
-    name = " ".join(element.text().split())
-    ui = (element.attribute("UI").value or "").strip() or None
-    if ui and kind in UIS and not UIS[kind].fullmatch(ui):
-        raise RecordError(f"{ui[:40]!r} is not the UI of a <{element.name}>")
-    if kind is Kind.DESCRIPTOR and not (ui or name):
-        raise RecordError("a heading has neither a UI nor a name")
-    if kind is Kind.SUBSTANCE and ui and ui.startswith("D"):
-        return
-    if name or (ui and kind in UIS):
-        yield Term(kind, name, ui, element.attribute("MajorTopicYN").value == "Y")
+    That form is regular whatever the file's: `<` only starts a tag, attributes are in double quotes after
+    one space, and text has three escapes.
+    """
+    text, tag, kind, name, ui = map(pl.col, ("text", "tag", "kind", "name", "ui"))
+    is_heading, is_substance = kind == Kind.DESCRIPTOR, kind == Kind.SUBSTANCE
+    bad_ui = (is_heading | is_substance) & ~ui.str.contains(UI_PATTERN) | is_heading & ~ui.str.starts_with(
+        "D"
+    )
+    fault = (
+        pl.when(kind.is_null())
+        .then(pl.format("<{}> has no place among headings, substances or publication types", tag))
+        .when(bad_ui)
+        .then(pl.format("'{}' is not the UI of a <{}>", ui.str.head(40), tag))
+        .when(is_heading & ui.is_null() & (name == ""))
+        .then(pl.lit("a heading has neither a UI nor a name"))
+    )
+    says_something = (name != "") | (is_heading | is_substance) & ui.is_not_null()
+    is_descriptor_again = is_substance & ui.str.starts_with("D").fill_null(False)
+    return (
+        pieces.with_columns(text.str.split("<").list.slice(1))
+        .explode("text")
+        .filter(~text.str.contains(WITHOUT_TERM))
+        .with_columns(
+            tag=text.str.extract(r"^[^ />]*", 0),
+            start=text.str.extract(r'^(?:[^">]|"[^"]*")*>', 0),
+        )
+        .with_columns(
+            kind=tag.replace_strict(KINDS, default=None, return_dtype=pl.Int8),
+            name=tidied(text.str.strip_prefix(pl.col("start")).str.replace_many(ESCAPES)),
+            ui=pl.col("start").str.extract(r' UI="[^"]+', 0).str.slice(5).str.strip_chars(),
+            major=pl.col("start").str.contains(' MajorTopicYN="Y"', literal=True),
+        )
+        .with_columns(kind.fill_null(Kind.DESCRIPTOR), fault=fault)
+        .filter(pl.col("fault").is_not_null() | says_something & ~is_descriptor_again)
+    )

@@ -1,0 +1,85 @@
+"""A page for each pair."""
+
+import base64
+import zlib
+from collections.abc import Mapping
+
+import polars as pl
+
+from hg_platform.publishing.manifest import Manifest
+from hg_platform.publishing.report import wording
+from hg_platform.publishing.report.news import digest, shortlist
+from hg_platform.publishing.report.rendering import render
+from hg_platform.publishing.report.rows import Row, by_pair, grouped, rows_of
+
+PICTURED_BRIDGES = 12
+MOST_CHANGES = 20
+THICKEST_LEG = 9
+_SHOWN = ("bridge", "bridge_name", "rank", "previous_rank", "kind", "semantic_types", "articles_abc")
+_SHOWN_PER_LEG = "^(articles|q|first_year|therapy|adverse|only_direct)_(ab|bc)$"
+
+
+class PairPages:
+    def __init__(
+        self, manifest: Manifest, tables: Mapping[str, pl.DataFrame], type_names: Mapping[str, str]
+    ) -> None:
+        self._manifest = manifest
+        self._hypotheses = by_pair(
+            tables["hypotheses"]
+            .select("pair_id", *_SHOWN, _SHOWN_PER_LEG, "gnn_rank", "interhg_rank", "trend_ab", "trend_bc")
+            .with_columns(wording.named_types(type_names), wording.q_text("q_ab"), wording.q_text("q_bc"))
+            .sort("pair_id", "rank")
+        )
+        self._evidence = by_pair(
+            tables["evidence"]
+            .sort("pair_id", "rank")
+            .select(
+                *("pair_id", "bridge", "leg", "pmid", "title", "aspect"),
+                source=pl.concat_str("journal", "year", separator=", ", ignore_nulls=True),
+                indexing=wording.lettered_qualifiers(),
+                design=wording.telling_publication_types(),
+            )
+        )
+        self._histories = by_pair(
+            tables["leg_history"]
+            .sort("year")
+            .group_by("pair_id", leg=pl.concat_str("leg", "bridge", separator="-", ignore_nulls=True))
+            .agg("year", "articles")
+            .sort("leg")
+        )
+        self._sets = by_pair(tables["complex_hypotheses"].sort("rank"))
+        self._changes = by_pair(shortlist(tables["changes"], MOST_CHANGES, MOST_CHANGES))
+        explained = pl.concat(
+            [tables["evidence"]["bridge"], *tables["pairs"]["concept_a", "concept_c"]]
+        ).unique()
+        explanations = tables["explanations"].filter(pl.col("concept").is_in(explained.implode()))
+        self._explanations = grouped(rows_of(explanations.sort("weight", descending=True)), "concept")
+
+    def render(self, pair: Row) -> bytes:
+        hypotheses = self._hypotheses[pair.pair_id]
+        evidence = grouped(rows_of(self._evidence[pair.pair_id]), "bridge", "leg")
+        evidenced = [bridge for bridge, _ in evidence if bridge]
+        bridges = rows_of(hypotheses.filter(pl.col("bridge").is_in(evidenced)))
+        pictured = bridges[:PICTURED_BRIDGES]
+        most = max((max(bridge.articles_ab, bridge.articles_bc) for bridge in pictured), default=1)
+        return render(
+            "pair.html",
+            manifest=self._manifest,
+            pair=pair,
+            published=len(hypotheses),
+            bridges=bridges,
+            pictured=pictured,
+            thickness=lambda articles: round(1 + (THICKEST_LEG - 1) * (articles / max(most, 20)) ** 0.5, 1),
+            evidence=evidence,
+            explanations=self._explanations,
+            sets=rows_of(self._sets[pair.pair_id]),
+            news=digest(self._changes[pair.pair_id]),
+            candidates=_packed(hypotheses.drop("pair_id", "trend_ab", "trend_bc")),
+            histories=_packed(self._histories[pair.pair_id].drop("pair_id")),
+        )
+
+
+def _packed(frame: pl.DataFrame) -> str:
+    """Columns as JSON, deflated, in Base64: a third of the size, and no text in it can end its element."""
+    columns = frame.select(pl.all().implode()).write_ndjson()
+    return base64.b64encode(zlib.compress(columns.encode(), level=3)).decode()

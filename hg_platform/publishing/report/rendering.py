@@ -1,0 +1,44 @@
+"""The templates, and the chart library that their pages load."""
+
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+
+def render(template: str, **values: Any) -> bytes:
+    return _environment().get_template(template).render(values).encode()
+
+
+def chart_library() -> bytes:
+    """Chart.js, with its licence header, as the Chartkick package ships it."""
+    from rjsmin import jsmin
+
+    bundle = files("chartkick") / "django/static/chartkick/Chart.bundle.js"
+    return jsmin(bundle.read_bytes(), keep_bang_comments=True)
+
+
+@cache
+def _environment() -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "number": "{:,}".format,
+        "counted": _counted,
+        "moment": "{:%d %B %Y, %H:%M %Z}".format,
+    }
+    return environment
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -6,7 +6,8 @@ import polars as pl
 
 from hg_platform.dictionaries import source_files as kinds
 from hg_platform.dictionaries.codes import code_expr
-from hg_platform.dictionaries.semantic_types import type_table, typed
+from hg_platform.dictionaries.nlm import nlm_files
+from hg_platform.dictionaries.semantic_types import IS_TYPED, type_table, typed
 from hg_platform.dictionaries.source_files import Content, Kind, read_newest
 from hg_platform.dictionaries.tables import (
     CHANGES,
@@ -17,15 +18,17 @@ from hg_platform.dictionaries.tables import (
     StoredTables,
     folded,
 )
-from hg_platform.dictionaries.years import Vocabulary, changes_between, following
+from hg_platform.dictionaries.years import following, without_promoted, year_changes
 from hg_platform.errors import InputError
+from hg_platform.settings.loading import NLM
 from hg_platform.sources import list_files, public_address
 from hg_platform.storage.frames import add_frame
 from hg_platform.storage.manifest import StoredDictionary, digest
-from hg_platform.storage.store import Store
+from hg_platform.storage.store import DamagedObjectError, Store
 
 FOLDER = "dictionaries"
-ROW_GROUP_SIZE = 1 << 14
+# Terms are searched a few row groups at a time. The other tables are read whole, best from one group.
+ROW_GROUP_SIZES = {TERMS.name: 1 << 12}
 
 log = logging.getLogger(__name__)
 
@@ -33,40 +36,70 @@ log = logging.getLogger(__name__)
 def build_dictionary(
     store: Store, source: str, previous: StoredDictionary | None, force: bool = False, *, nlm_url: str = ""
 ) -> StoredDictionary:
-    """Store the dictionary that the source holds. The caller commits it."""
-    files = list_files(source)
+    """Store the dictionary that the source holds, as the successor of `previous`. The caller commits it."""
+    if source == NLM and not nlm_url:
+        raise InputError("The MeSH source `nlm` needs the setting nlm_mesh_url.")
+    files = nlm_files(nlm_url) if source == NLM else list_files(source)
     inputs = digest([(file.name, file.fingerprint) for file in files])
     if previous and previous.inputs == inputs and not force:
         return previous
     found = read_newest(files)
-    if kinds.DESCRIPTORS not in found:
-        raise InputError(f"{public_address(source)} holds no MeSH descriptors. Add NLM's descYYYY.xml.")
-    tables = _tables(found, StoredTables(store, previous) if previous else None)
-    refs = {name: add_frame(store, FOLDER, rows.rechunk(), ROW_GROUP_SIZE) for name, rows in tables.items()}
-    return StoredDictionary(year=found[kinds.DESCRIPTORS].year, inputs=inputs, tables=refs)
+    descriptors = found.get(kinds.DESCRIPTORS)
+    if descriptors is None or descriptors.rows.is_empty():
+        raise InputError(
+            f"{public_address(source)} holds no MeSH descriptors. Add NLM's descYYYY.xml or descYYYY.gz."
+        )
+    tables = _tables(found, StoredTables(store, _sound_part(store, previous) if force else previous))
+    refs = {
+        name: add_frame(store, FOLDER, rows.rechunk(), ROW_GROUP_SIZES.get(name, len(rows) + 1))
+        for name, rows in tables.items()
+    }
+    return StoredDictionary(year=descriptors.year, inputs=inputs, tables=refs)
 
 
-def _tables(found: dict[Kind, Content], previous: StoredTables | None) -> dict[str, pl.DataFrame]:
-    earlier = previous or Vocabulary(CONCEPTS.empty(), TERMS.empty(), FORMER_TERMS.empty())
-    earlier = Vocabulary(earlier.concepts, earlier.terms, earlier.former_terms)
-    records = pl.concat(found[k].rows for k in (kinds.DESCRIPTORS, kinds.SUPPLEMENTARY) if k in found)
-    records = records.unique("concept", keep="last").with_columns(
-        code=code_expr(pl.col("concept")), replaced_by=None, in_mesh=True
-    )
-    now = following(earlier, CONCEPTS.conform(typed(records, found, earlier.concepts)), _terms(records))
+def _sound_part(store: Store, previous: StoredDictionary | None) -> StoredDictionary | None:
+    """The previous dictionary without its damaged tables, so that a forced build can repair it."""
+    if previous is None:
+        return None
+    tables = dict(previous.tables)
+    for name, ref in previous.tables.items():
+        try:
+            store.read(ref)
+        except DamagedObjectError:
+            log.warning("The stored %s are damaged. Whatever they kept of earlier years is lost.", name)
+            del tables[name]
+    return previous.but(tables=tables)
+
+
+def _tables(found: dict[Kind, Content], earlier: StoredTables) -> dict[str, pl.DataFrame]:
+    descriptors, supplementary = found[kinds.DESCRIPTORS], found.get(kinds.SUPPLEMENTARY)
+    records = pl.concat(content.rows for content in (descriptors, supplementary) if content)
+    records = records.with_columns(code=code_expr(pl.col("concept")), replaced_by=None, in_mesh=True)
+    records = records.filter(pl.col("code").is_last_distinct())
+    concepts = CONCEPTS.conform(typed(records.drop("terms"), found, earlier.concepts))
+    terms = _terms(records)
+    if supplementary and supplementary.year != descriptors.year:
+        concepts, terms = without_promoted(concepts, terms)
+    if not concepts.select(IS_TYPED.any()).item():
+        log.warning("No file gives semantic types. Add ASCII MeSH (dYYYY.bin), or MRCONSO and MRSTY.")
+    concepts, former_terms = following(earlier, concepts, terms)
     return {
-        CONCEPTS.name: now.concepts,
-        TERMS.name: now.terms,
-        FORMER_TERMS.name: now.former_terms,
-        SEMANTIC_TYPES.name: type_table(
-            now.concepts, found, previous.semantic_types if previous else SEMANTIC_TYPES.empty()
-        ),
-        CHANGES.name: changes_between(earlier.concepts, now.concepts),
+        CONCEPTS.name: concepts,
+        TERMS.name: terms,
+        FORMER_TERMS.name: former_terms,
+        SEMANTIC_TYPES.name: type_table(concepts, found, earlier.semantic_types),
+        CHANGES.name: year_changes(earlier, concepts, descriptors.year),
     }
 
 
 def _terms(records: pl.DataFrame) -> pl.DataFrame:
     names = records.select(pl.col("name").alias("term"), "concept", preferred=True)
-    entries = records.select(pl.col("terms").alias("term"), "concept", preferred=False).explode("term")
-    terms = pl.concat([names, entries.drop_nulls()]).lazy().with_columns(folded(pl.col("term")))
-    return terms.group_by(TERMS.key).agg(pl.col("preferred").any()).sort(TERMS.key).collect()
+    entries = (
+        records.select(pl.col("terms").alias("term"), "concept", "name")
+        .explode("term")
+        .filter(pl.col("term") != pl.col("name"))
+        .select("term", "concept", preferred=False)
+    )
+    terms = pl.concat([names, entries]).with_columns(folded(pl.col("term"))).filter(pl.col("term") != "")
+    repeated = pl.all_horizontal(pl.col(key).eq_missing(pl.col(key).shift()) for key in TERMS.key)
+    return terms.sort(*TERMS.key, "preferred", descending=[False, False, True]).filter(~repeated)

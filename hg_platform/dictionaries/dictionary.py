@@ -1,6 +1,5 @@
 """MeSH and its semantic types, as the rest of the platform asks about them."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -8,21 +7,20 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from hg_platform.dictionaries.codes import UI_PATTERN, Codes, code_expr, locate, to_code, to_codes, to_uis
+from hg_platform.dictionaries.codes import Codes, code_expr, locate, to_code, to_codes, to_uis
 from hg_platform.dictionaries.generic import generic_codes
-from hg_platform.dictionaries.hierarchy import Hierarchy
-from hg_platform.dictionaries.names import SUGGESTIONS, similar_concepts, sole_meanings
+from hg_platform.dictionaries.hierarchy import Hierarchy, union
+from hg_platform.dictionaries.lookup import Lookup
+from hg_platform.dictionaries.names import sole_meanings
 from hg_platform.dictionaries.replacements import with_article_concepts
 from hg_platform.dictionaries.tables import (
     CONCEPT_COLUMNS,
     IS_DESCRIPTOR,
     StoredTables,
     bare_concepts,
-    fold,
     folded,
 )
 from hg_platform.dictionaries.type_filters import TypeFilters
-from hg_platform.errors import InputError
 from hg_platform.storage.manifest import StoredDictionary
 from hg_platform.storage.store import Store
 
@@ -96,23 +94,18 @@ class Dictionary:
     def name_of(self, ui: str) -> str:
         return str(self.describe([to_code(ui)])["name"].item())
 
+    def current(self, ui: str) -> str:
+        """The UI that replaced this one, or else itself."""
+        row = int(locate(self._codes, to_codes([ui]))[0])
+        return (row >= 0 and self.concepts["replaced_by"][row]) or ui
+
     def resolve(self, text: str) -> str:
         """The current UI for a UI, a name or an entry term, as a user types it."""
-        term = fold(text)
-        if not term:
-            raise InputError("The concept is blank. Give a MeSH name, entry term or UI.")
-        rows = self.describe(self._meanings(term))
-        if (spelled_so := rows["name"] == text.strip()).any():
-            rows = rows.filter(spelled_so)
-        current = rows["replaced_by"].fill_null(rows["concept"]).unique().sort().to_list()
-        if len(current) == 1:
-            return str(current[0])
-        if current:
-            raise InputError(f"'{text.strip()}' can mean {self._listed(current)}. Give the UI.")
-        similar = similar_concepts(term, pl.concat([self.terms, self._names_outside_mesh]))
-        hint = f"Did you mean {self._listed(similar)}?" if similar else "Give a name, an entry term or a UI."
-        mesh = f"MeSH {self.year}" if self.year else "MeSH"
-        raise InputError(f"'{text.strip()}' is not in {mesh}. {hint}")
+        return self._lookup.resolve(text)
+
+    def meanings(self, texts: Iterable[str]) -> dict[str, list[str]]:
+        """The UIs that `resolve` would weigh for each text, found in one search and kept for it."""
+        return self._lookup.meanings(texts)
 
     def resolve_headings(self, names: Iterable[str]) -> dict[str, str]:
         """The descriptor of each name that has exactly one in the current year."""
@@ -129,7 +122,7 @@ class Dictionary:
         return self._hierarchy.ancestors(self.replacements.get(code, code))
 
     def relatives(self, code: int) -> Codes:
-        return np.union1d(self.ancestors(code), self.descendants(code))
+        return union(self.ancestors(code), self.descendants(code))
 
     def resolve_types(self, texts: Iterable[str]) -> tuple[str, ...]:
         """Sorted tokens (TUIs, group codes, `drugs`) for types and groups as a user types them."""
@@ -146,37 +139,19 @@ class Dictionary:
         rows = locate(self._codes, np.asarray(codes, np.int32))
         return self._type_masks[tokens][rows] & (rows >= 0)
 
-    def _meanings(self, term: str) -> Codes:
-        if re.match(UI_PATTERN, term.upper()):
-            code = to_codes([term.upper()])
-            if locate(self._codes, code)[0] >= 0:
-                return code
-        current = self._tables.find_terms([term])
-        if current["preferred"].any():
-            return to_codes(current.filter("preferred")["concept"])
-        # In falling order of claim: names outside this year's MeSH, entry terms, former names, former terms.
-        former = self._tables.former_terms.filter(term=term)
-        claims = (self._names_outside_mesh.filter(term=term), current, former.filter("preferred"))
-        return to_codes(next((rows for rows in claims if len(rows)), former)["concept"])
-
     def _resolve_all(self, names: Iterable[str], allowed: pl.Expr) -> dict[str, str]:
         asked = pl.DataFrame({"name": list(names)}, {"name": pl.String})
         asked = asked.with_columns(term=folded(pl.col("name")))
         meanings = sole_meanings(self._tables.find_terms(asked["term"]).filter(allowed))
         return dict(asked.join(meanings, on="term", maintain_order="left")["name", "concept"].iter_rows())
 
-    def _listed(self, uis: list[str]) -> str:
-        listed = " or ".join(f"'{self.name_of(ui)}' ({ui})" for ui in uis[:SUGGESTIONS])
-        return f"{listed} or {len(uis) - SUGGESTIONS} more" if len(uis) > SUGGESTIONS else listed
-
     @cached_property
     def _codes(self) -> Codes:
         return self.concepts["code"].to_numpy()
 
     @cached_property
-    def _names_outside_mesh(self) -> pl.DataFrame:
-        outside = self.concepts.select("name", "concept", "in_mesh").filter(~pl.col("in_mesh"))
-        return outside.select(folded(pl.col("name")).alias("term"), "concept", preferred=True)
+    def _lookup(self) -> Lookup:
+        return Lookup(self._tables, self.concepts)
 
     @cached_property
     def _hierarchy(self) -> Hierarchy:

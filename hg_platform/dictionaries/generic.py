@@ -33,6 +33,11 @@ BRANCHES = (
     "Z",  # Places: descriptor class 4
     "E05.318.370",  # Epidemiologic Research Design
     "E05.318.372",  # Epidemiologic Study Characteristics
+    "E05.318.740.150",  # Analysis of Variance
+    "E05.318.740.500",  # Models, Statistical
+    "E05.318.740.750",  # Regression Analysis
+    "E05.318.740.994",  # Statistical Distributions
+    "E05.318.740.995",  # Statistics, Nonparametric
     "E05.318.760",  # The same, under its number before 2018
     "E05.581.500",  # Research Design
 )

@@ -3,20 +3,21 @@
 import numpy as np
 import polars as pl
 
-from hg_platform.dictionaries.codes import UI_PATTERN, code_expr, locate
+from hg_platform.dictionaries.codes import UI_PATTERN, code_expr
 from hg_platform.dictionaries.names import sole_meanings
 from hg_platform.dictionaries.tables import IS_DESCRIPTOR, StoredTables, bare_concepts, folded
 
 # NLM numbers concepts in the order that it drafts them, and publishes some drafts a few years later.
 SERIAL = pl.col("concept").str.slice(1).cast(pl.Int32)
-SETTLED_SHARE = 0.95
+SETTLED_SHARE = 0.99
 INHERITED = ("semantic_types", "mapped_headings", "pharmacological_actions", "registry_numbers")
 
 
 def successors(gone: pl.DataFrame, terms: pl.DataFrame) -> dict[str, str]:
-    """For concepts that left MeSH (concept, term), the one that now has that name as a term."""
+    """For concepts that left MeSH (concept, term), the only one that now has such a term."""
     heirs = sole_meanings(terms.join(gone, on="term", how="semi")).select("term", heir="concept")
-    return dict(gone.join(heirs, on="term").select("concept", "heir").iter_rows())
+    links = gone.join(heirs, on="term").select("concept", "heir").unique()
+    return dict(links.filter(pl.col("concept").is_unique()).iter_rows())
 
 
 def with_replacements(concepts: pl.DataFrame, found: dict[str, str]) -> pl.DataFrame:
@@ -43,7 +44,7 @@ def with_article_concepts(tables: StoredTables, names: pl.DataFrame) -> pl.DataF
     used = names.filter(pl.col("concept").str.contains(UI_PATTERN)).with_columns(
         code=code_expr(pl.col("concept"))
     )
-    unknown = used.filter(locate(known["code"].to_numpy(), used["code"].to_numpy()) < 0)
+    unknown = used.filter(~pl.col("code").is_in(known["code"].implode()))
     if unknown.is_empty():
         return known
     added = (
@@ -64,7 +65,18 @@ def with_article_concepts(tables: StoredTables, names: pl.DataFrame) -> pl.DataF
         | promoted
     )
     rows = _inheriting(bare_concepts(added), known, promoted).sort("code")
-    return with_replacements(known.merge_sorted(rows, "code").rechunk(), found)
+    return with_replacements(_spliced(known, rows), found)
+
+
+def _spliced(known: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """Merge two tables that are sorted by code. New UIs come in a few runs, so slices beat a sort."""
+    places = np.searchsorted(known["code"].to_numpy(), rows["code"].to_numpy())
+    cuts, firsts, counts = np.unique(places, return_index=True, return_counts=True)
+    pieces, start = [], 0
+    for cut, first, count in zip(cuts.tolist(), firsts.tolist(), counts.tolist(), strict=True):
+        pieces += [known.slice(start, cut - start), rows.slice(first, count)]
+        start = cut
+    return pl.concat([*pieces, known.slice(start)], rechunk=True)
 
 
 def _is_newer(known: pl.DataFrame) -> pl.Expr:
@@ -85,8 +97,8 @@ def _promotions(new_descriptors: pl.DataFrame, terms: pl.DataFrame, used: pl.Dat
         .with_columns(code=code_expr(pl.col("concept")))
     )
     # An entry term alone is no proof while articles still carry the old concept.
-    in_use = np.isin(matches["code"].to_numpy(), used["code"].to_numpy())
-    proven = matches.filter(pl.col("preferred") | pl.Series(~in_use))
+    in_use = used["code"].filter(used["code"].is_in(matches["code"].implode()))
+    proven = matches.filter(pl.col("preferred") | ~pl.col("code").is_in(in_use.implode()))
     by_old_concept = sole_meanings(proven.select(term="concept", concept="heir", preferred="preferred"))
     return dict(by_old_concept.select("term", "concept").iter_rows())
 

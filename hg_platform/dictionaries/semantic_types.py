@@ -3,6 +3,7 @@
 import polars as pl
 
 from hg_platform.dictionaries import source_files as kinds
+from hg_platform.dictionaries.codes import code_expr
 from hg_platform.dictionaries.source_files import Content, Kind
 from hg_platform.dictionaries.tables import SEMANTIC_TYPES
 from hg_platform.storage.tables import TEXTS
@@ -12,67 +13,65 @@ IS_TYPED = TYPES.list.len() > 0
 
 
 def typed(concepts: pl.DataFrame, found: dict[Kind, Content], earlier: pl.DataFrame) -> pl.DataFrame:
-    """Give each concept its own types from the newest file that has any, or else its parents'."""
-    in_files = [
-        Content(content.year, _gathered(content.rows))
-        for content in (
-            _umls_types(found),
-            found.get(kinds.DESCRIPTOR_TYPES),
-            found.get(kinds.SUPPLEMENTARY_TYPES),
-        )
-        if content
+    """Give each concept its own types from the newest source that has any, or else its parents'."""
+    sources = [
+        Content(found[kinds.DESCRIPTORS].year, _pairs(concepts)),
+        *_umls_types(found),
+        *(found[kind] for kind in (kinds.DESCRIPTOR_TYPES, kinds.SUPPLEMENTARY_TYPES) if kind in found),
     ]
-    in_xml = Content(found[kinds.DESCRIPTORS].year, concepts.filter(IS_TYPED).select("concept", TYPES))
-    # UMLS files seldom carry a year, and are the origin of the other files' types.
-    newest_first = sorted([in_xml, *in_files], key=lambda content: -(content.year or 9999))
-    kept = earlier.filter(IS_TYPED & ~pl.col("types_inherited")).select("concept", TYPES)
-    own = pl.concat([*(content.rows for content in newest_first), kept]).unique("concept", keep="first")
-    concepts = concepts.drop("semantic_types").join(own, on="concept", how="left", maintain_order="left")
-    return _inheriting(concepts)
-
-
-def _umls_types(found: dict[Kind, Content]) -> Content | None:
-    if kinds.UMLS_CONCEPTS not in found or kinds.UMLS_TYPES not in found:
-        return None
-    concepts, types = found[kinds.UMLS_CONCEPTS], found[kinds.UMLS_TYPES]
-    return Content(types.year, concepts.rows.join(types.rows, on="cui"))
-
-
-def _gathered(pairs: pl.DataFrame) -> pl.DataFrame:
-    """One sorted list for each concept, from rows of a concept and a semantic_type."""
-    distinct = pairs.select("concept", "semantic_type").unique().sort("semantic_type")
-    return distinct.group_by("concept").agg(semantic_types="semantic_type")
-
-
-def _inheriting(concepts: pl.DataFrame) -> pl.DataFrame:
-    """Fill null types from the parents', one generation a round."""
-    places = concepts.select("concept", "tree_numbers").explode("tree_numbers").drop_nulls()
-    in_tree = places.select("concept", above=pl.col("tree_numbers").str.extract(r"^(.+)\.")).join(
-        places.select(above="tree_numbers", parent="concept"), on="above"
+    # UMLS files seldom show a year, and they are where the other files' types come from.
+    sources.sort(key=lambda content: -(content.year or 9999))
+    sources.append(Content(None, _pairs(earlier.filter(~pl.col("types_inherited")))))
+    own = pl.concat(
+        content.rows.select(code=code_expr(pl.col("concept")), semantic_type="semantic_type", source=place)
+        for place, content in enumerate(sources)
     )
-    mapped = concepts.select("concept", parent="mapped_headings").explode("parent")
-    links = pl.concat([in_tree.drop("above"), mapped])
-    types = concepts.select("concept", TYPES).drop_nulls()
-    while True:
-        links = links.join(types, on="concept", how="anti")
-        offered = links.join(types.rename({"concept": "parent"}), on="parent")
-        if offered.is_empty():
-            break
-        types = pl.concat(
-            [types, _gathered(offered.select("concept", semantic_type=TYPES).explode("semantic_type"))]
-        )
-    joined = concepts.join(types, on="concept", how="left", maintain_order="left", suffix="_found")
-    found = pl.col("semantic_types_found")
+    own = own.filter(pl.col("source") == pl.col("source").min().over("code")).drop("source")
+    types = _with_inherited(own, _parent_links(concepts))
+    lists = types.group_by("code").agg(semantic_types="semantic_type").with_columns(TYPES.list.sort())
+    joined = concepts.drop("semantic_types").join(lists, on="code", how="left", maintain_order="left")
     return joined.with_columns(
-        semantic_types=found.fill_null(pl.lit([], TEXTS)),
-        types_inherited=TYPES.is_null() & found.is_not_null(),
+        TYPES.fill_null(pl.lit([], TEXTS)),
+        types_inherited=TYPES.is_not_null() & ~pl.col("code").is_in(own["code"].implode()),
     )
 
 
 def type_table(concepts: pl.DataFrame, found: dict[Kind, Content], earlier: pl.DataFrame) -> pl.DataFrame:
     """Every type that a file lists, a concept has or an earlier dictionary knew: watchlists may name those."""
     used = concepts.select(semantic_type=TYPES.explode().unique()).drop_nulls()
-    files = [found[kind].rows for kind in (kinds.DEFINITIONS, kinds.GROUPS) if kind in found]
+    files = [
+        found[kind].rows for kind in (kinds.DEFINITIONS, kinds.NETWORK_ARCHIVE, kinds.GROUPS) if kind in found
+    ]
     rows = pl.concat([*files, earlier, used], how="diagonal")
     merged = rows.group_by("semantic_type").agg(pl.all().drop_nulls().first()).sort("semantic_type")
     return SEMANTIC_TYPES.conform(merged.with_columns(pl.col("name").fill_null(pl.col("semantic_type"))))
+
+
+def _pairs(concepts: pl.DataFrame) -> pl.DataFrame:
+    return concepts.select("concept", semantic_type=TYPES).explode("semantic_type").drop_nulls()
+
+
+def _umls_types(found: dict[Kind, Content]) -> list[Content]:
+    if kinds.UMLS_CONCEPTS not in found or kinds.UMLS_TYPES not in found:
+        return []
+    concepts, types = found[kinds.UMLS_CONCEPTS], found[kinds.UMLS_TYPES]
+    return [Content(types.year, concepts.rows.join(types.rows, on="cui"))]
+
+
+def _parent_links(concepts: pl.DataFrame) -> pl.DataFrame:
+    places = concepts.select("code", "tree_numbers").explode("tree_numbers").drop_nulls()
+    in_tree = places.select("code", above=pl.col("tree_numbers").str.extract(r"^(.+)\.")).join(
+        places.select(above="tree_numbers", parent="code"), on="above"
+    )
+    mapped = concepts.select("code", parent="mapped_headings").explode("parent").drop_nulls()
+    return pl.concat([in_tree.drop("above"), mapped.with_columns(parent=code_expr(pl.col("parent")))])
+
+
+def _with_inherited(own: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
+    """Pass types down to the concepts that have none, one generation a round."""
+    generations = [own.unique()]
+    while not generations[-1].is_empty():
+        links = links.join(generations[-1], on="code", how="anti")
+        offered = links.join(generations[-1].rename({"code": "parent"}), on="parent")
+        generations.append(offered.drop("parent").unique())
+    return pl.concat(generations)

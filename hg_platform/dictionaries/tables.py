@@ -92,15 +92,16 @@ def bare_concepts(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 class StoredTables:
-    """Reads each table when it is first needed."""
+    """Reads each table when it is first needed. Before the first build, all are empty."""
 
-    def __init__(self, store: Store, stored: StoredDictionary) -> None:
-        self.year = stored.year
+    def __init__(self, store: Store, stored: StoredDictionary | None) -> None:
+        self.year = stored.year if stored else None
         self._store = store
-        self._refs = stored.tables
+        self._refs = stored.tables if stored else {}
 
     def _read(self, table: Table) -> pl.DataFrame:
-        return read_frame(self._store, self._refs[table.name]).rechunk()
+        ref = self._refs.get(table.name)
+        return read_frame(self._store, ref).rechunk() if ref else table.empty()
 
     @cached_property
     def concepts(self) -> pl.DataFrame:

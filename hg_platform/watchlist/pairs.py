@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
-from hg_platform.dictionaries.codes import Codes, to_code
+from hg_platform.dictionaries.codes import Codes, to_codes
 from hg_platform.dictionaries.dictionary import Dictionary
+from hg_platform.dictionaries.hierarchy import union
 from hg_platform.errors import InputError
 from hg_platform.storage.manifest import Record, digest
 
@@ -20,9 +19,8 @@ class End(Record):
 
     def members(self, dictionary: Dictionary) -> Codes:
         """The sorted current codes whose articles make up this end's literature."""
-        code = to_code(self.concept)
-        own = np.array([dictionary.replacements.get(code, code)], np.int32)
-        return np.union1d(own, dictionary.descendants(code)) if self.descendants else own
+        own = to_codes([dictionary.current(self.concept)])
+        return union(own, dictionary.descendants(int(own[0]))) if self.descendants else own
 
 
 class Pair(Record):
@@ -38,6 +36,11 @@ class Pair(Record):
         if types := "_".join(sorted(set(self.types))):
             parts.append(types if len(types) <= LONGEST_TYPES_IN_ID else digest(types))
         return "-".join(parts)
+
+    def updated(self, dictionary: Dictionary) -> "Pair":
+        """The same pair under the UIs that replaced its concepts. This finds its history across a new id."""
+        a, c = (end.but(concept=dictionary.current(end.concept)) for end in (self.a, self.c))
+        return self.but(a=a, c=c)
 
 
 class Mistake(Record):

@@ -1,0 +1,48 @@
+"""Hypotheses from another system, as a CSV file to be scored."""
+
+import re
+
+from hg_platform.dictionaries.dictionary import Dictionary
+from hg_platform.errors import InputError
+from hg_platform.storage.manifest import Record
+from hg_platform.watchlist.concept_cells import ConceptCells, split_list
+from hg_platform.watchlist.pairs import resolve_distinct
+from hg_platform.watchlist.spreadsheet import END_COLUMNS, column_key, read_sheet
+
+BRIDGE_COLUMN = re.compile(r"bridge\d*")
+FAULTS_SHOWN = 10
+
+
+class Hypothesis(Record):
+    line: int
+    concept_a: str
+    concept_c: str
+    bridges: tuple[str, ...]
+
+
+def read_hypotheses(address: str, dictionary: Dictionary) -> list[Hypothesis]:
+    """One for each row, with UIs for names. Any faulty row raises InputError."""
+    sheet = read_sheet(address, optional=())
+    places = [place for place, key in enumerate(sheet.columns) if BRIDGE_COLUMN.fullmatch(key)]
+    if not places:
+        raise InputError(f"{sheet.name} needs a column bridge, bridges, or bridge_1, bridge_2 and so on.")
+    concept_columns = [*map(column_key, END_COLUMNS), *(sheet.columns[place] for place in places)]
+    cells = ConceptCells(sheet, concept_columns, dictionary)
+    hypotheses, faults = [], []
+    for row in sheet.rows:
+        named = [name for place in places if place < len(row.cells) for name in split_list(row.cells[place])]
+        try:
+            cells.check_shape(row)
+            if not named:
+                raise InputError("It names no bridge. Give at least one.")
+            a, c, *bridges = resolve_distinct(dictionary, [row["concept_a"], row["concept_c"], *named])
+        except InputError as error:
+            if len(faults) == FAULTS_SHOWN:
+                faults.append("There are more faults below these.")
+                break
+            faults.append(sheet.located(row, error))
+        else:
+            hypotheses.append(Hypothesis(line=row.line, concept_a=a, concept_c=c, bridges=tuple(bridges)))
+    if faults:
+        raise InputError("\n".join(faults))
+    return hypotheses

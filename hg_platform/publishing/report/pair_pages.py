@@ -12,9 +12,7 @@ from hg_platform.publishing.report.news import digest, shortlist
 from hg_platform.publishing.report.rendering import render
 from hg_platform.publishing.report.rows import Row, by_pair, grouped, rows_of
 
-PICTURED_BRIDGES = 12
 MOST_CHANGES = 20
-THICKEST_LEG = 9
 _SHOWN = ("bridge", "bridge_name", "rank", "previous_rank", "kind", "semantic_types", "articles_abc")
 _SHOWN_PER_LEG = "^(articles|q|first_year|therapy|adverse|only_direct)_(ab|bc)$"
 
@@ -33,12 +31,7 @@ class PairPages:
         self._evidence = by_pair(
             tables["evidence"]
             .sort("pair_id", "rank")
-            .select(
-                *("pair_id", "bridge", "leg", "pmid", "title", "aspect"),
-                source=pl.concat_str("journal", "year", separator=", ", ignore_nulls=True),
-                indexing=wording.lettered_qualifiers(),
-                design=wording.telling_publication_types(),
-            )
+            .select("pair_id", "bridge", "leg", "pmid", "title", "aspect", about=wording.about_article())
         )
         self._histories = by_pair(
             tables["leg_history"]
@@ -60,16 +53,12 @@ class PairPages:
         evidence = grouped(rows_of(self._evidence[pair.pair_id]), "bridge", "leg")
         evidenced = [bridge for bridge, _ in evidence if bridge]
         bridges = rows_of(hypotheses.filter(pl.col("bridge").is_in(evidenced)))
-        pictured = bridges[:PICTURED_BRIDGES]
-        most = max((max(bridge.articles_ab, bridge.articles_bc) for bridge in pictured), default=1)
         return render(
             "pair.html",
             manifest=self._manifest,
             pair=pair,
             published=len(hypotheses),
             bridges=bridges,
-            pictured=pictured,
-            thickness=lambda articles: round(1 + (THICKEST_LEG - 1) * (articles / max(most, 20)) ** 0.5, 1),
             evidence=evidence,
             explanations=self._explanations,
             sets=rows_of(self._sets[pair.pair_id]),

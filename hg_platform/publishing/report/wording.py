@@ -21,7 +21,18 @@ def named_types(type_names: Mapping[str, str]) -> pl.Expr:
     return pl.col("semantic_types").list.eval(pl.element().replace(dict(type_names)))
 
 
-def lettered_qualifiers() -> pl.Expr:
+def about_article() -> pl.Expr:
+    """The line under an article's title."""
+    parts = (
+        pl.concat_str("journal", "year", separator=", ", ignore_nulls=True),
+        pl.format("PMID {}", "pmid"),
+        _telling_publication_types(),
+        _lettered_qualifiers(),
+    )
+    return pl.concat_str((part.replace("", None) for part in parts), separator=" · ", ignore_nulls=True)
+
+
+def _lettered_qualifiers() -> pl.Expr:
     """`D005395/therapeutic use` reads `A: therapeutic use`. A descendant of an end keeps its UI."""
     text = pl.col("qualifiers").list.join("; ")
     for letter, column in (("A", "concept_a"), ("B", "bridge"), ("C", "concept_c")):
@@ -29,7 +40,7 @@ def lettered_qualifiers() -> pl.Expr:
     return text
 
 
-def telling_publication_types() -> pl.Expr:
+def _telling_publication_types() -> pl.Expr:
     """Nearly every article is a `Journal Article`, and who paid for it says nothing of its design."""
     routine = pl.element().str.contains("^(Journal Article|English Abstract|Research Support)")
     return pl.col("publication_types").list.filter(~routine).list.join(", ")

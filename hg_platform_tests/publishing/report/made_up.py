@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import polars as pl
 
 from hg_platform.publishing.manifest import Inputs, Manifest
+from hg_platform.publishing.report import render_report
 from hg_platform.publishing.tables import RELEASE_TABLES
 from hg_platform.settings.releases import ReleaseSettings
 from hg_platform.storage.manifest import Champion, Literature, StoredDictionary
@@ -118,3 +119,7 @@ def tables(**replaced):
         ],
     }
     return {name: table(name, (rows | replaced).get(name, [])) for name in RELEASE_TABLES}
+
+
+def report(release=None, **replaced):
+    return render_report(release or manifest(), tables(**replaced), TYPE_NAMES)

@@ -14,7 +14,10 @@ function followAddress() {
   document.getElementById("evidence").scrollIntoView();
 }
 
-chosen.addEventListener("change", () => (location.hash = chosen.value));
+chosen.addEventListener("change", () => {
+  history.replaceState(null, "", `#${chosen.value}`);
+  showBridge(chosen.value);
+});
 addEventListener("hashchange", followAddress);
 showBridge(chosen.value);
 followAddress();

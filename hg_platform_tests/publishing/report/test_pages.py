@@ -1,0 +1,165 @@
+"""What the pages say, read without a browser."""
+
+import subprocess
+import sys
+
+import pytest
+from lxml import html
+
+from hg_platform.publishing.report import render_changes
+from hg_platform_tests.publishing.report.made_up import (
+    PAGE,
+    change,
+    hypothesis,
+    manifest,
+    pair,
+    report,
+    table,
+    ui,
+)
+
+DIRECT_LINK = change("first direct link", leg="ac", articles=4, pmids=[11, 12, 13, 14])
+ENTERED = change("bridge entered", rank=2, previous_rank=44, articles=9, pmids=list(range(21, 30)))
+RETRAINED = change("bridge rose", "new model", rank=1, previous_rank=19)
+
+
+def texts(page, path="//body"):
+    return [" ".join(found.text_content().split()) for found in html.fromstring(page).xpath(path)]
+
+
+def text(page, section):
+    (only,) = texts(page, f"//*[@id='{section}']")
+    return only
+
+
+def links(page):
+    return html.fromstring(page).xpath("//a/@href")
+
+
+def printable(changes, release=None):
+    return render_changes(table("changes", changes), manifest(), release or manifest())
+
+
+def test_the_overview_leads_with_literature_and_folds_a_retraining_away():
+    renamed = change("concept renamed", "new MeSH year", detail="Kelp is now Kelp Oils")
+    overview = report(changes=[RETRAINED, renamed, ENTERED, DIRECT_LINK])["index.html"]
+    in_order = [
+        "indexed together on 4 articles. PMID 11, 12, 13, 14",
+        "the first in the MeSH indexing",
+        "Concept 2 rank 44 → 2 PMID 25, 26, 27, 28, 29 and 4 more",
+        "Kelp is now Kelp Oils new MeSH year",
+        "Concept 1 rank 19 → 1",
+        "Leading bridges Concept 1 · Concept 2 · Concept 3",
+    ]
+    places = list(map(texts(overview)[0].index, in_order))
+    assert places == sorted(places)
+    assert texts(overview, "//details[not(@open)]//li") == ["Concept 1 rank 19 → 1"]
+    assert texts(overview, "//*[@class='tally']/li") == ["1 first direct link", "1 bridge entered"]
+
+
+def test_a_retraining_alone_is_no_news():
+    assert "The literature brought no news" in text(report(changes=[RETRAINED])["index.html"], "changes")
+
+
+def test_thousands_of_first_articles_are_counted_and_the_best_ranked_shown():
+    firsts = [change("first article on a leg", rank=rank, leg="bc") for rank in range(3000, 0, -1)]
+    files = report(changes=[*firsts, change("evidence retracted", leg="ac", articles=1, pmids=[7])])
+    assert texts(files["index.html"], "//*[@class='changes']//li") == [
+        "direct link PMID 7",
+        *(f"Concept {rank} B\N{EN DASH}C leg, rank {rank}" for rank in (1, 2, 3)),
+        "and 2,997 more in the changes table",
+    ]
+    assert "and 2,980 more" in text(files[PAGE], "changes")
+    assert "and 2,995 more" in texts(printable(firsts))[0]
+
+
+@pytest.mark.parametrize(
+    ("previous", "words"), [(None, "first release"), ("r1", "Nothing to report since release r1")]
+)
+def test_no_changes(previous, words):
+    assert words in text(report(manifest(previous=previous))["index.html"], "changes")
+
+
+def test_pairs_with_an_error_or_no_literature_are_listed():
+    barren = pair(pair_id="barren", status="no literature", articles_a=0, articles_ac=0)
+    mistake = {"pair_id": "line-3", "concept_a_name": "Klep", "status": "error", "error": "Line 3: no Klep."}
+    files = report(pairs=[pair(), barren, mistake])
+    assert set(files) == {"index.html", PAGE, "barren.html", "chart.js"}
+    error, monitored, empty = texts(files["index.html"], "//*[@class='pairs']/li")
+    assert error == "Klep and Cold Hands Error Line 3: no Klep."
+    assert "8 direct links since 1981 1 therapy 6 adverse effects" in monitored
+    assert empty.endswith("No counted article is indexed with Kelp Oils.")
+    assert "there are no bridges yet" in texts(files["barren.html"])[0]
+
+
+def test_an_empty_watchlist():
+    files = report(
+        pairs=[], hypotheses=[], evidence=[], leg_history=[], complex_hypotheses=[], explanations=[]
+    )
+    assert "0 pairs" in texts(files["index.html"])[0]
+
+
+def test_every_link_within_the_report_leads_somewhere():
+    removed = change("pair removed", "edited watchlist", pair_id="gone")
+    files = report(changes=[DIRECT_LINK, ENTERED, removed])
+    for name in ("index.html", PAGE):
+        inner = [link.partition("#") for link in links(files[name]) if not link.startswith(("https:", "../"))]
+        assert inner
+        for path, _, anchor in inner:
+            assert anchor in ["", *html.fromstring(files[path or name]).xpath("//@id")]
+
+
+def test_a_pair_page_gives_evidence_and_claims_no_more_than_it_knows():
+    page = report(
+        hypotheses=[hypothesis(1, only_direct_bc=True, trend_ab=1.52), hypothesis(2), hypothesis(3)]
+    )[PAGE]
+    ab, bc = texts(page, f"//*[@id='{ui(1)}']//*[contains(@class, 'leg')]")
+    assert ab.startswith(
+        "Kelp Oils with Concept 1 4 articles since 1979 · q = 0.3 · trend \N{MULTIPLICATION SIGN}1.5"
+    )
+    assert "2 therapy 1 adverse effects" in ab
+    assert ["Only direct" in leg for leg in (ab, bc)] == [False, True]
+    assert {f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/" for pmid in (100, 105, 201, 208)} <= set(links(page))
+    assert "does not test the hypothesis" in text(page, "evidence")
+    assert "first in the MeSH indexing" in text(page, "direct")
+    assert "Concept 1 + Concept 3" in text(page, "complex")
+    assert "Pharmacologic Substance 50% · Organ or Tissue Function 25%" in text(page, ui(1))
+    assert "25% Cold Hands InterHG has not seen this concept" in text(page, "interhg")
+
+
+def test_without_a_background_there_are_no_q_values_and_the_page_says_why():
+    hypotheses = [hypothesis(rank, q_ab=None, q_bc=None) for rank in (1, 2, 3)]
+    page = report(pairs=[pair(has_background=False)], hypotheses=hypotheses)[PAGE]
+    assert "cannot say what chance is" in texts(page)[0]
+    assert "q =" not in text(page, "evidence")
+    assert "q" not in texts(page, "//th")
+
+
+@pytest.mark.parametrize("synthetic", [False, True])
+def test_every_page_says_what_made_it(synthetic):
+    release = manifest(synthetic=synthetic, as_of=1984, partial="files 3 to 9 are missing")
+    files = report(release, changes=[DIRECT_LINK])
+    for page in (files["index.html"], files[PAGE], printable([DIRECT_LINK], release)):
+        footer = text(page, "made-from")
+        for words in (
+            "in or before 1984",
+            "Partial: files 3 to 9",
+            "MeSH 2024",
+            "Set GNN Version 7",
+            "not endorse",
+        ):
+            assert words in footer
+        assert ("Synthetic data" in texts(page)[0]) == synthetic
+        assert any("pubmed" in link for link in links(page)) != synthetic
+
+
+def test_a_page_with_1500_candidates_stays_small():
+    files = report(hypotheses=[hypothesis(rank) for rank in range(1, 1501)])
+    assert len(files[PAGE]) < 100_000
+    assert len(files["chart.js"]) < 700_000
+    assert b"MIT License" in files["chart.js"]
+
+
+def test_importing_loads_no_template_engine():
+    code = "import sys, hg_platform.publishing.report; print('jinja2' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

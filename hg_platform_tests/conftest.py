@@ -44,3 +44,11 @@ def store(tmp_path):
 def any_store(request, tmp_path):
     address = request.getfixturevalue("s3_address") if request.param == "s3" else str(tmp_path / "store")
     return Store(address, tmp_path / "cache")
+
+
+@pytest.fixture
+def site(tmp_path):
+    """A home whose sources are a copy of the sample, with nothing ingested yet."""
+    from hg_platform_tests.installation import Installation
+
+    return Installation(tmp_path)

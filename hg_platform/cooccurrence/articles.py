@@ -54,6 +54,19 @@ class Articles:
         return np.bincount(self.roles.indices, minlength=len(self.vocabulary))
 
     @property
+    def concepts(self) -> Codes:
+        """The concept of each stored entry."""
+        return self.vocabulary[self.roles.indices]
+
+    def over(self, vocabulary: Codes) -> "Articles":
+        """The same articles, with the columns of another vocabulary that has all of their concepts."""
+        columns = np.searchsorted(vocabulary, self.concepts).astype(np.int32)
+        roles = sp.csr_array(
+            (self.roles.data, columns, self.roles.indptr), shape=(len(self), len(vocabulary))
+        )
+        return Articles(self.pmids, self.years, roles, vocabulary)
+
+    @property
     def entry_rows(self) -> NDArray[np.intp]:
         """The row of each stored entry."""
         return np.repeat(np.arange(len(self)), np.diff(self.roles.indptr))

@@ -1,5 +1,6 @@
 """The candidate bridges of one pair, with the counts that every ranker starts from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -51,11 +52,11 @@ class Side:
     @cached_property
     def counts(self) -> Counts:
         """The exact number of its articles that have each concept of the corpus."""
-        if self.size <= SAMPLE_ARTICLES:
-            return self.sample.counts
-        return sum(
-            (batch.counts for batch in self._corpus.batches(self.members)), np.zeros_like(self._corpus.totals)
-        )
+        return sum((batch.counts for batch in self.batches()), np.zeros_like(self._corpus.totals))
+
+    def batches(self) -> Iterable[Articles]:
+        """All of its articles, in parts of bounded size."""
+        return [self.sample] if self.size <= SAMPLE_ARTICLES else self._corpus.batches(self.members)
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,6 @@ class Candidates:
         }
         return np.select(list(rules.values()), list(rules), Kind.ONE_LEG).astype(np.int8)
 
-    def ranked(self, scores: NDArray[np.floating]) -> NDArray[np.intp]:
-        """The order that users see: by kind, then by falling score with the unscored last, then by UI."""
-        return np.lexsort((-np.nan_to_num(scores, nan=-np.inf), self.kinds))
+    def ranked(self, *scores: NDArray[np.floating]) -> NDArray[np.intp]:
+        """The order that users see: by kind, then by each score in turn with the unscored last, then by UI."""
+        return np.lexsort((*(-np.nan_to_num(each, nan=-np.inf) for each in reversed(scores)), self.kinds))

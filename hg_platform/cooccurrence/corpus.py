@@ -41,6 +41,10 @@ class Shard:
         live[self.index.rows_of(self.superseded)] = False
         return live
 
+    def live_rows_of(self, pmids: Pmids) -> Rows:
+        rows = self.index.rows_of(pmids)
+        return rows[locate(self.superseded, self.index.pmids[rows]) < 0]
+
 
 @dataclass(frozen=True)
 class _Period:

@@ -8,6 +8,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
 
+from hg_platform.errors import InputError
+
 FORMAT_VERSION = 1
 
 
@@ -65,10 +67,19 @@ class StoredDictionary(Record):
 class AppliedFile(Record):
     name: str
     events: Ref
+    names: Ref
+    rows: int
     first_pmid: int
     last_pmid: int
     terms: str | None
     """The checksum of the terms that resolved its headings, if any came without a UI."""
+
+
+class Unresolved(Record):
+    """A file's heading and substance names that match no concept."""
+
+    uses: int
+    commonest: tuple[str, ...]
 
 
 class Segment(Record):
@@ -90,8 +101,8 @@ class Literature(Record):
     cells: tuple[Ref, ...] = ()
     totals: tuple[Ref, ...] = ()
     article_names: Ref | None = None
-    unresolved: dict[str, dict[str, int]] = {}
-    """For each file, the heading names that match no concept, and their uses."""
+    """The names that articles give to concepts that the dictionary lacks."""
+    unresolved: dict[str, Unresolved] = {}
     baseline_year: int | None = None
     partial: str | None = None
     """Why the coverage is partial, if it is."""
@@ -115,6 +126,8 @@ class Champion(Record):
     files: dict[str, Ref]
     held: bool = False
     """Set by a rollback: no challenger replaces it until the hold is lifted."""
+    earlier: tuple[str, ...] = ()
+    """The run ids of the champions before it, oldest first."""
 
 
 class Training(Record):
@@ -124,6 +137,7 @@ class Training(Record):
     snapshot: str
     concepts: tuple[str, ...]
     settings: str
+    promoted: bool = True
 
 
 class Line(Record):
@@ -136,15 +150,23 @@ class Line(Record):
 class State(Record):
     format_version: int = FORMAT_VERSION
     source: str | None = None
+    mesh_source: str | None = None
     files: dict[str, ParsedFile] = {}
     forgotten: dict[str, str] = {}
     """The fingerprints of files that stay out until they change."""
     dictionary: StoredDictionary | None = None
     literature: Literature = Literature()
     lines: dict[str, Line] = {}
+    rebuilt: dict[str, Literature] = {}
+    """By snapshot: what a repair made to stand in for damaged objects that releases pin."""
 
     def line(self, name: str) -> Line:
         return self.lines.get(name, Line())
+
+    def require_dictionary(self) -> StoredDictionary:
+        if self.dictionary is None:
+            raise InputError("This store has no data yet. Run `hg-platform run` or `hg-platform ingest`.")
+        return self.dictionary
 
 
 def refs_in(value: Any) -> Iterator[Ref]:
@@ -156,3 +178,7 @@ def refs_in(value: Any) -> Iterator[Ref]:
     elif isinstance(value, dict | tuple | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from refs_in(item)
+
+
+def line_name(as_of: int | None) -> str:
+    return "main" if as_of is None else f"as-of-{as_of}"

@@ -76,6 +76,9 @@ class Store:
             raise self._damaged(ref, missing=data is None)
         return data
 
+    def is_intact(self, ref: Ref) -> bool:
+        return hashlib.sha256(self.objects.find(ref.key) or b"").hexdigest() == ref.sha256
+
     def local(self, ref: Ref) -> Path:
         """A file to scan or map: the object itself in a folder, a cached copy of one on S3."""
         own = self.objects.path(ref.key)

@@ -1,0 +1,96 @@
+"""Stored citations. A segment never changes: an update adds one, and lists the older rows that it supersedes."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import polars as pl
+import pyarrow.parquet as pq
+
+from hg_platform.cooccurrence.articles import Pmids
+from hg_platform.cooccurrence.corpus import Corpus, Shard
+from hg_platform.cooccurrence.index import Index
+from hg_platform.cooccurrence.tensor import TOTALS
+from hg_platform.medline.citations import CITATIONS
+from hg_platform.storage.frames import add_frame, scan_frames
+from hg_platform.storage.manifest import Literature, Segment
+from hg_platform.storage.store import Store
+from hg_platform.storage.tables import COUNT, Column, Table
+
+SEGMENT_ROWS = 1_000_000
+_ROW_GROUP = 1 << 13
+_SEGMENT = Column("segment", pl.Int32(), "The number of the segment that holds the row.")
+
+SUPERSEDED = Table(
+    name="superseded",
+    row="a stored citation that a later file revised or deleted",
+    key=("segment", "pmid"),
+    columns=(_SEGMENT, Column("pmid", COUNT, "Its PMID.")),
+)
+
+
+def add_segment(store: Store, literature: Literature, citations: pl.DataFrame) -> tuple[Literature, Index]:
+    """Store citations that are sorted by PMID."""
+    number = max((segment.number for segment in literature.segments), default=0) + 1
+    index = Index.build(citations)
+    numbered = citations.with_columns(pl.lit(number, _SEGMENT.dtype).alias(_SEGMENT.name))
+    segment = Segment(
+        number=number,
+        rows=len(citations),
+        citations=add_frame(store, "citations", numbered, _ROW_GROUP),
+        index=store.add("index", ".arrow", index.to_bytes()),
+    )
+    return literature.but(segments=(*literature.segments, segment)), index
+
+
+def superseded_rows(store: Store, literature: Literature) -> pl.LazyFrame:
+    return scan_frames(store, literature.superseded, SUPERSEDED.schema)
+
+
+def open_shards(store: Store, literature: Literature) -> list[Shard]:
+    superseded = (
+        superseded_rows(store, literature).sort("pmid").collect().partition_by("segment", as_dict=True)
+    )
+    return [
+        Shard(
+            Index.open(store.local(segment.index)),
+            superseded.get((segment.number,), SUPERSEDED.empty())["pmid"].to_numpy(),
+        )
+        for segment in literature.segments
+    ]
+
+
+def open_corpus(
+    store: Store, literature: Literature, shards: Sequence[Shard], replacements: Mapping[int, int]
+) -> Corpus:
+    return Corpus.of(shards, scan_frames(store, literature.totals, TOTALS.schema), replacements)
+
+
+def scan_citations(store: Store, literature: Literature) -> pl.LazyFrame:
+    """The live citations of these segments."""
+    schema = pl.Schema({**CITATIONS.schema, _SEGMENT.name: _SEGMENT.dtype})
+    stored = scan_frames(store, [segment.citations for segment in literature.segments], schema)
+    gone = superseded_rows(store, literature)
+    return CITATIONS.conform(stored.join(gone, on=SUPERSEDED.key, how="anti", maintain_order="left"))
+
+
+def find_citations(
+    store: Store, literature: Literature, shards: Sequence[Shard], pmids: Pmids, columns: Sequence[str]
+) -> pl.DataFrame:
+    """Some columns of the live citations among these sorted PMIDs. Only the row groups that hold them are read."""
+
+    def find(segment: Segment, shard: Shard) -> pl.DataFrame | None:
+        rows = shard.live_rows_of(pmids)
+        if not len(rows):
+            return None
+        file = pq.ParquetFile(store.local(segment.citations))
+        sizes = np.array([file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)])
+        groups = np.searchsorted(sizes.cumsum(), rows, "right")
+        read = np.unique(groups)
+        skipped = np.where(np.isin(np.arange(len(sizes)), read), 0, sizes).cumsum()
+        table = file.read_row_groups(read.tolist(), list(columns), use_threads=False)
+        return pl.DataFrame(table.take(rows - skipped[groups]))
+
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        found = [part for part in pool.map(find, literature.segments, shards) if part is not None]
+    return pl.concat([CITATIONS.empty().select(columns), *found])

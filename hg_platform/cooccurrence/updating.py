@@ -1,0 +1,154 @@
+"""Bring the citations and the tensor from one list of applied files to another."""
+
+import logging
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from hg_platform.cooccurrence.articles import Articles, Pmids, stacked
+from hg_platform.cooccurrence.corpus import Shard
+from hg_platform.cooccurrence.segments import SEGMENT_ROWS, SUPERSEDED, add_segment, open_shards
+from hg_platform.cooccurrence.tensor import CELLS, TOTALS, count_cells, count_totals, net
+from hg_platform.dictionaries.codes import locate, to_codes
+from hg_platform.dictionaries.dictionary import Dictionary
+from hg_platform.medline.citations import latest_events, live_citations, resolve_names
+from hg_platform.medline.events import EVENTS, NAMES
+from hg_platform.storage.frames import add_frame, read_frame
+from hg_platform.storage.manifest import AppliedFile, Literature, Ref, Unresolved
+from hg_platform.storage.store import Store
+
+log = logging.getLogger(__name__)
+
+
+class Updater:
+    """Writes objects and returns the literature that lists them. The caller commits it."""
+
+    def __init__(self, store: Store, dictionary: Dictionary, batch_rows: int = SEGMENT_ROWS) -> None:
+        self._store = store
+        self._dictionary = dictionary
+        self._batch_rows = batch_rows
+        self._unresolved: dict[str, Unresolved] = {}
+
+    def update(self, before: Literature, files: Sequence[AppliedFile]) -> Literature:
+        """New files at the end are appended. For any other difference, the PMIDs that it touches are replayed."""
+        applied = set(before.applied)
+        known = max((place + 1 for place, file in enumerate(files) if file in applied), default=0)
+        disturbed = applied ^ set(files[:known])
+        literature = before
+        if not known or sum(file.rows for file in disturbed) > self._batch_rows:
+            literature, known = Literature(), 0
+        elif disturbed:
+            pmids = pl.concat(read_frame(self._store, file.events, ["pmid"]) for file in disturbed)["pmid"]
+            touched = pmids.unique().sort().to_numpy()
+            literature = self._replace(literature, touched, self._replay(files[:known], touched))
+        names = self._article_names(None, files) if disturbed else self._article_names(before, files[known:])
+        for start, end in self._batches(files, known):
+            log.info("Counting files %d to %d of %d", start + 1, end, len(files))
+            literature = self._append(literature, files[:start], files[start:end])
+        unresolved = before.unresolved | self._unresolved
+        return literature.but(
+            applied=tuple(files),
+            article_names=names,
+            unresolved={file.name: unresolved[file.name] for file in files if file.terms},
+        )
+
+    def _batches(self, files: Sequence[AppliedFile], start: int) -> Iterator[tuple[int, int]]:
+        rows = 0
+        for place in range(start, len(files)):
+            if rows and rows + files[place].rows > self._batch_rows:
+                yield start, place
+                start, rows = place, 0
+            rows += files[place].rows
+        if start < len(files):
+            yield start, len(files)
+
+    def _append(
+        self, literature: Literature, earlier: Sequence[AppliedFile], batch: Sequence[AppliedFile]
+    ) -> Literature:
+        events = pl.concat(self._events(file) for file in batch)
+        arrivals = live_citations(events)
+        current = _current_versions(
+            open_shards(self._store, literature), np.unique(events["pmid"].to_numpy())
+        )
+        deletions = latest_events(events.select("pmid", "version", "deleted")).filter("deleted")
+        del events
+
+        rivals = arrivals.select("pmid", arrival="version").join(current, on="pmid")
+        outranked = rivals.filter(pl.col("arrival") < pl.col("version"))["pmid"]
+        if len(outranked):
+            arrivals = arrivals.filter(~pl.col("pmid").is_in(outranked.implode()))
+        vacated = current.join(deletions, on=["pmid", "version"], how="semi")
+        vacated = vacated.join(arrivals.select("pmid"), on="pmid", how="anti")
+        # Deleting a later version may uncover an earlier one, which only the parsed files still hold.
+        if len(uncovered := vacated.filter(pl.col("version") > 1)["pmid"].sort().to_numpy()):
+            arrivals = pl.concat([arrivals, self._replay([*earlier, *batch], uncovered)]).sort("pmid")
+        return self._replace(literature, np.union1d(arrivals["pmid"], vacated["pmid"]), arrivals)
+
+    def _replay(self, files: Sequence[AppliedFile], pmids: Pmids) -> pl.DataFrame:
+        """The citations that these files give for some sorted PMIDs."""
+        parts = [EVENTS.empty()]
+        for file in files:
+            if np.searchsorted(pmids, file.first_pmid) < np.searchsorted(pmids, file.last_pmid, "right"):
+                wanted = locate(pmids, read_frame(self._store, file.events, ["pmid"])["pmid"].to_numpy()) >= 0
+                if wanted.any():
+                    parts.append(self._events(file).filter(wanted))
+        return live_citations(pl.concat(parts))
+
+    def _replace(self, literature: Literature, pmids: Pmids, citations: pl.DataFrame) -> Literature:
+        """Supersede whatever is stored for these sorted PMIDs, add the citations, and count the difference."""
+        store = self._store
+        segments, superseded, lost = [], [SUPERSEDED.empty()], []
+        for segment, shard in zip(literature.segments, open_shards(store, literature), strict=True):
+            rows = shard.live_rows_of(pmids)
+            segments.append(segment.but(superseded_rows=segment.superseded_rows + len(rows)))
+            if len(rows):
+                lost.append(shard.index.articles[rows])
+                gone = pl.DataFrame({"pmid": lost[-1].pmids}).with_columns(segment=segment.number)
+                superseded.append(SUPERSEDED.conform(gone))
+        literature = literature.but(segments=tuple(segments))
+        gained = _merged([])
+        if len(citations):
+            literature, index = add_segment(store, literature, citations)
+            gained = index.articles
+
+        cells, totals = count_cells(gained), count_totals(gained)
+        if lost:
+            old = _merged(lost)
+            cells = net(pl.concat([cells, _negated(count_cells(old))]).lazy(), CELLS).collect()
+            totals = net(pl.concat([totals, _negated(count_totals(old))]).lazy(), TOTALS).collect()
+        parts = {"cells": cells, "totals": totals, "superseded": pl.concat(superseded)}
+        added = {name: add_frame(store, name, part) for name, part in parts.items() if len(part)}
+        return literature.but(**{name: (*getattr(literature, name), ref) for name, ref in added.items()})
+
+    def _events(self, file: AppliedFile) -> pl.DataFrame:
+        events = read_frame(self._store, file.events)
+        if file.terms:
+            events, self._unresolved[file.name] = resolve_names(events, self._dictionary)
+        return events
+
+    def _article_names(self, before: Literature | None, files: Sequence[AppliedFile]) -> Ref | None:
+        known = self._dictionary.concepts["code"].to_numpy()
+        parts = [pl.DataFrame(schema=NAMES)]
+        for ref in filter(None, [before and before.article_names, *(file.names for file in files)]):
+            names = read_frame(self._store, ref)
+            parts.append(names.filter(locate(known, to_codes(names["concept"])) < 0))
+        names = pl.concat(parts).unique("concept", keep="last").sort("concept")
+        return add_frame(self._store, "names", names) if len(names) else None
+
+
+def _current_versions(shards: Sequence[Shard], pmids: Pmids) -> pl.DataFrame:
+    parts = [EVENTS.empty().select("pmid", "version")]
+    for shard in shards:
+        rows = shard.live_rows_of(pmids)
+        parts.append(pl.DataFrame({"pmid": shard.index.pmids[rows], "version": shard.index.versions[rows]}))
+    return pl.concat(parts)
+
+
+def _merged(parts: Sequence[Articles]) -> Articles:
+    vocabulary = np.unique(np.concatenate([np.empty(0, np.int32), *(part.concepts for part in parts)]))
+    return stacked([part.over(vocabulary) for part in parts], vocabulary)
+
+
+def _negated(counts: pl.DataFrame) -> pl.DataFrame:
+    return counts.with_columns(-pl.col("articles"))

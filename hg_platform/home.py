@@ -1,0 +1,91 @@
+"""One installation: its settings, and the store, sources and registry that they name."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hg_platform.errors import InputError
+from hg_platform.settings.loading import NLM, Settings, load_settings
+from hg_platform.storage.store import Store
+
+if TYPE_CHECKING:
+    from hg_platform.registry.tracking import Registry
+
+SYNTHETIC_NOTICE = "SYNTHETIC: this is the generated sample, not MEDLINE. Give --medline for real results."
+
+
+class Home:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @classmethod
+    def open(cls, folder: str | Path | None = None, **options: Any) -> "Home":
+        return cls(load_settings(folder, **options))
+
+    @cached_property
+    def synthetic(self) -> bool:
+        """Until a source is set, here or in the store, the sample stands in, with a store and registry of its own."""
+        return self.settings.medline is None and self._real_store.state().source is None
+
+    @property
+    def folder(self) -> Path:
+        return self.settings.home / "sample" if self.synthetic else self.settings.home
+
+    @cached_property
+    def store(self) -> Store:
+        return (
+            Store(str(self.folder / "store"), self.folder / "cache") if self.synthetic else self._real_store
+        )
+
+    @property
+    def medline(self) -> str:
+        if self.synthetic:
+            return str(self._sample / "medline")
+        source = self.settings.medline or str(self.store.state().source)
+        return self.settings.nlm_medline_url if source == NLM else source
+
+    @property
+    def mesh(self) -> str:
+        if self.synthetic:
+            return str(self._sample / "mesh")
+        return self.settings.mesh or self.store.state().mesh_source or NLM
+
+    @property
+    def watchlist(self) -> str:
+        default = self._sample if self.synthetic else self.folder
+        return self.settings.watchlist or str(default / "watchlist.csv")
+
+    @property
+    def has_watchlist(self) -> bool:
+        return self.settings.watchlist is not None or Path(self.watchlist).exists()
+
+    @property
+    def dagster_home(self) -> Path:
+        return (None if self.synthetic else self.settings.dagster_home) or self.folder / "dagster"
+
+    @property
+    def mlflow_uri(self) -> str:
+        if self.settings.mlflow_uri and not self.synthetic:
+            return self.settings.mlflow_uri.get_secret_value()
+        return f"sqlite:///{self.folder / 'mlflow.db'}"
+
+    @cached_property
+    def registry(self) -> "Registry":
+        from hg_platform.registry.tracking import Registry
+
+        self.folder.mkdir(parents=True, exist_ok=True)
+        embedded = not self.mlflow_uri.startswith("http")
+        return Registry(self.mlflow_uri, (self.folder / "mlflow").as_uri() if embedded else None)
+
+    @cached_property
+    def _real_store(self) -> Store:
+        if self.settings.home.is_file():
+            raise InputError(f"--home must be a folder, and {self.settings.home} is a file.")
+        return Store(self.settings.store or str(self.settings.home / "store"), self.settings.home / "cache")
+
+    @cached_property
+    def _sample(self) -> Path:
+        from hg_platform.sample import write_sample
+
+        write_sample(self.folder)
+        return self.folder

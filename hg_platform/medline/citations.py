@@ -1,0 +1,74 @@
+"""From records and deletions to the current citations."""
+
+import polars as pl
+
+from hg_platform.dictionaries.codes import UI_PATTERN
+from hg_platform.dictionaries.dictionary import Dictionary
+from hg_platform.storage.manifest import Unresolved
+from hg_platform.storage.tables import COUNT, FLAG, TEXT, TEXTS, YEAR, Column, Table
+
+CITATIONS = Table(
+    name="citations",
+    row="a live PMID",
+    key=("pmid",),
+    columns=(
+        Column("pmid", COUNT, "The PMID."),
+        Column("version", pl.Int32(), "Its highest live version, which the other columns describe."),
+        Column("year", YEAR, "The first four-digit number of its PubDate."),
+        Column("title", TEXT, "Its title, without markup."),
+        Column("journal", TEXT, "Its journal's title."),
+        Column("descriptors", TEXTS, "The UIs of its MeSH headings."),
+        Column("supplementary", TEXTS, "The UIs of its supplementary concepts."),
+        Column("major", TEXTS, "The descriptors that are a major topic."),
+        Column("qualifiers", TEXTS, "`descriptor/qualifier`, one for each qualifier."),
+        Column("publication_types", TEXTS, "Its publication types."),
+        Column("retracted", FLAG, "A retracted article is kept, and never counted."),
+    ),
+)
+_EXAMPLES = 10
+
+
+def latest_events(events: pl.DataFrame) -> pl.DataFrame:
+    """The last word on each (PMID, version), from events in the order that they apply."""
+    return events.filter(pl.struct("pmid", "version").is_last_distinct())
+
+
+def live_citations(events: pl.DataFrame) -> pl.DataFrame:
+    """Each PMID's highest live version, in PMID order."""
+    places = latest_events(events.select("pmid", "version", "deleted").with_row_index("place"))
+    live = places.filter(~pl.col("deleted")).sort("pmid", "version")
+    return CITATIONS.conform(events)[live.filter(pl.col("pmid").is_last_distinct())["place"]]
+
+
+def resolve_names(events: pl.DataFrame, dictionary: Dictionary) -> tuple[pl.DataFrame, Unresolved]:
+    """Put UIs in place of the names that a file gives without one, and count those that match nothing."""
+    headings, substances = (_names_in(events[column]) for column in ("descriptors", "supplementary"))
+    heading_uis = dictionary.resolve_headings(headings.unique())
+    substance_uis = dictionary.resolve_substances(substances.unique())
+
+    def resolved(value: pl.Expr, uis: dict[str, str], letter: str) -> pl.Expr:
+        ui = value.replace(uis)
+        return pl.when(ui.str.contains(UI_PATTERN) & ui.str.starts_with(letter)).then(ui)
+
+    def each(column: str, value: pl.Expr) -> pl.Expr:
+        return pl.col(column).list.eval(value).list.drop_nulls().list.unique(maintain_order=True)
+
+    item = pl.element()
+    descriptor, qualifier = (item.str.extract(r"^(.*)(/[^/]*)$", group) for group in (1, 2))
+    events = events.with_columns(
+        each("descriptors", resolved(item, heading_uis, "D")),
+        each("major", resolved(item, heading_uis, "D")),
+        each("qualifiers", resolved(descriptor, heading_uis, "D") + qualifier),
+        each("supplementary", resolved(item, substance_uis, "C")),
+    )
+    unmatched = pl.concat(
+        names.filter(~names.is_in(list(uis))).alias("name")
+        for names, uis in ((headings, heading_uis), (substances, substance_uis))
+    )
+    commonest = unmatched.value_counts().sort("count", "name", descending=[True, False])["name"]
+    return events, Unresolved(uses=len(unmatched), commonest=tuple(commonest.head(_EXAMPLES)))
+
+
+def _names_in(lists: pl.Series) -> pl.Series:
+    values = lists.explode().drop_nulls()
+    return values.filter(~values.str.contains(UI_PATTERN))

@@ -1,0 +1,111 @@
+"""Settings come from options, then HG_* variables, then the home's TOML file."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from pydantic import Field, PositiveInt, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+
+from hg_platform.errors import InputError
+from hg_platform.settings.models import ModelSettings
+from hg_platform.settings.operation import OperationSettings
+from hg_platform.settings.releases import ReleaseSettings
+
+DEFAULT_HOME = "hg-data"
+SETTINGS_FILE = "settings.toml"
+NLM = "nlm"
+ADDRESSES = ("store", "medline", "mesh", "watchlist")
+
+
+class Settings(ReleaseSettings, BaseSettings):  # type: ignore[misc]
+    model_config = SettingsConfigDict(env_prefix="HG_", env_nested_delimiter="__", env_ignore_empty=True)
+
+    home: Path = Path(DEFAULT_HOME)
+    store: str | None = Field(None, pattern=r"^(s3://[^/].*|[^:]*(:[^/].*)?)$")
+    medline: str | None = None
+    mesh: str | None = None
+    watchlist: str | None = None
+    files: str = Field("all", pattern=r"^(all|\d+(-\d+)?)$")
+    """The numbers of the MEDLINE files to read, such as 1-10."""
+    workers: PositiveInt = os.cpu_count() or 1
+    dagster_home: Path | None = None
+    mlflow_uri: SecretStr | None = None
+    mlflow_ui: str = "http://127.0.0.1:5000"
+    nlm_medline_url: str = "https://ftp.ncbi.nlm.nih.gov/pubmed/"
+    nlm_mesh_url: str = "https://nlmpubs.nlm.nih.gov/projects/mesh/"
+    models: ModelSettings = ModelSettings()
+    operation: OperationSettings = OperationSettings()
+
+    @property
+    def release(self) -> ReleaseSettings:
+        return ReleaseSettings(**{name: getattr(self, name) for name in ReleaseSettings.model_fields})
+
+    @property
+    def file_numbers(self) -> range | None:
+        first, _, last = self.files.partition("-")
+        return None if self.files == "all" else range(int(first), int(last or first) + 1)
+
+    @classmethod
+    def settings_customise_sources(  # type: ignore[override]
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        **_: PydanticBaseSettingsSource,
+    ) -> tuple[Any, ...]:
+        def saved() -> dict[str, Any]:
+            return _read_saved(init_settings()["home"])
+
+        return init_settings, env_settings, saved
+
+
+def load_settings(home: str | Path | None = None, **options: Any) -> Settings:
+    """Options that are None count as not given."""
+    folder = Path(home or os.environ.get("HG_HOME") or DEFAULT_HOME).expanduser().resolve()
+    try:
+        settings = Settings(
+            home=folder, **{name: value for name, value in options.items() if value is not None}
+        )
+    except ValidationError as error:
+        # pydantic's own text would repeat the values, and some are secrets.
+        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        raise InputError(
+            f"Check the options, the HG_* variables and {folder / SETTINGS_FILE}. {faults}."
+        ) from None
+    except SettingsError as error:
+        raise InputError(f"An HG_* variable cannot be read: {error}.") from None
+    return settings.model_copy(
+        update={name: _absolute(getattr(settings, name), Path()) for name in ADDRESSES}
+    )
+
+
+def remember(settings: Settings, names: list[str]) -> None:
+    """Save some settings in the home, so that later commands need only --home."""
+    saved = _read_saved(settings.home)
+    wanted = saved | {name: getattr(settings, name) for name in names}
+    if wanted != saved:
+        settings.home.mkdir(parents=True, exist_ok=True)
+        draft = settings.home / f".{SETTINGS_FILE}.{os.getpid()}"
+        draft.touch(mode=0o600)  # An address may hold a password.
+        draft.write_text(tomli_w.dumps(wanted), encoding="utf-8")
+        draft.replace(settings.home / SETTINGS_FILE)
+
+
+def _read_saved(home: Path) -> dict[str, Any]:
+    path = home / SETTINGS_FILE
+    try:
+        saved = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+    return saved | {
+        name: _absolute(saved[name], home) for name in ADDRESSES if isinstance(saved.get(name), str)
+    }
+
+
+def _absolute(address: str | None, base: Path) -> str | None:
+    if address is None or address == NLM or "://" in address:
+        return address
+    return os.path.normpath((base / Path(address).expanduser()).absolute())

@@ -1,0 +1,99 @@
+"""Whatever arrives, in whatever order and batches, the store equals a plain replay of the files."""
+
+import random
+from collections import Counter
+from itertools import combinations
+
+import polars as pl
+import pytest
+
+from hg_platform.cooccurrence.compaction import compact
+from hg_platform.cooccurrence.updating import Updater
+from hg_platform.dictionaries.building import build_dictionary
+from hg_platform.dictionaries.codes import to_uis
+from hg_platform.dictionaries.dictionary import load_dictionary
+from hg_platform.ingest import applied_files
+from hg_platform.maintenance.recount import recount_all
+from hg_platform.medline.ordering import order_files
+from hg_platform.medline.parsing import parse_files
+from hg_platform.publishing.snapshot import Snapshot
+from hg_platform.queries.exports import LIVE_TABLES
+from hg_platform.sample import Article, Concept, write_medline, write_mesh
+from hg_platform.sources import list_files
+from hg_platform.storage.manifest import Literature, State
+
+DESCRIPTORS = [Concept(f"D00000{number}", f"Descriptor {number}") for number in range(1, 7)]
+SUBSTANCES = [Concept("C000001", "substance"), Concept("C000000002", "a substance that MeSH lacks")]
+
+
+def random_file(chance):
+    def key():
+        return chance.randint(1, 14), chance.choice([1, 1, 1, 2, 2, 3])
+
+    articles = [
+        Article(
+            pmid,
+            chance.choice([None, 1999, 2000, 2001]),
+            chance.sample(DESCRIPTORS, chance.randrange(5)),
+            chance.sample(SUBSTANCES, chance.randrange(3)),
+            title=str(chance.random()),
+            version=version,
+            retracted=chance.random() < 0.15,
+        )
+        for pmid, version in (key() for _ in range(chance.randrange(9)))
+    ]
+    return articles, [key() for _ in range(chance.randrange(7))]
+
+
+def replay(files):
+    records = {}
+    for _, (articles, deletions) in sorted(files.items()):
+        records |= {(article.pmid, article.version): article for article in articles}
+        records = {key: article for key, article in records.items() if key not in deletions}
+    citations = {pmid: article for (pmid, _), article in sorted(records.items())}
+    cells, totals = Counter(), Counter()
+    for article in (article for article in citations.values() if not article.retracted):
+        uis = sorted(concept.ui for concept in [*article.headings, *article.supplementary])
+        cells.update((article.year, *pair) for pair in combinations(uis, 2))
+        totals.update(uis)
+    return [(pmid, article.version, article.title) for pmid, article in citations.items()], cells, totals
+
+
+def stored(snapshot):
+    citations, cells = (pl.concat(LIVE_TABLES[name](snapshot)) for name in ("citations", "cooccurrence"))
+    return (
+        citations["pmid", "version", "title"].rows(),
+        {cell[:3]: cell[3] for cell in cells["year", "concept_1", "concept_2", "articles"].rows()},
+        dict(zip(to_uis(snapshot.corpus.vocabulary), snapshot.corpus.totals, strict=True)),
+    )
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_incremental_equals_replay(store, tmp_path, seed):
+    chance, source = random.Random(seed), tmp_path / "medline"
+    write_mesh(tmp_path / "mesh", 2025, [*DESCRIPTORS, SUBSTANCES[0]])
+    dictionary = build_dictionary(store, str(tmp_path / "mesh"), None)
+    files, literature = {}, Literature()
+    for _ in range(8):
+        for _ in range(chance.randint(1, 3)):
+            following = max(files, default=0) + 1
+            number = chance.choice([following, following, following + 1, chance.randint(1, following)])
+            files[number] = random_file(chance)
+            write_medline(source / f"part{number}.xml", *files[number])
+        if len(files) > 1 and chance.random() < 0.15:
+            (source / f"part{(forgotten := chance.choice(list(files)))}.xml").unlink()
+            del files[forgotten]
+
+        parsed = {file.name: file for file in parse_files(store, list_files(str(source)), {}, 1)}
+        wanted = applied_files(State(files=parsed, dictionary=dictionary), order_files(parsed).names)
+        updater = Updater(
+            store, load_dictionary(store, dictionary), batch_rows=chance.choice([1, 20, 1000, 1000])
+        )
+        literature = updater.update(literature, wanted)
+        if chance.random() < 0.3:
+            literature = compact(store, literature)
+
+        expected = replay(files)
+        assert stored(Snapshot(store, literature, dictionary, {}, None)) == expected
+        assert literature.citation_count == len(expected[0])
+    assert recount_all(store, literature)

@@ -1,0 +1,1 @@
+"""Releases: their tables, evidence, changes and report."""

@@ -1,0 +1,113 @@
+"""The news between two releases. They need not be neighbours, so what came and went in between is no news."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from hg_platform.cooccurrence.corpus import Corpus
+from hg_platform.dictionaries.codes import Codes, code_expr, to_code
+from hg_platform.publishing.naming import pair_identity, with_names
+from hg_platform.publishing.pair_news import Before, News, PairNews
+from hg_platform.publishing.ranking import Ranking
+from hg_platform.publishing.release import Release
+from hg_platform.publishing.tables import CHANGES, Cause, Change
+from hg_platform.watchlist import Pair
+
+MOST_PMIDS = 1000
+
+
+def net_changes(before: Release, after: Release) -> pl.DataFrame:
+    comparison = Comparison(before, after)
+    if before.manifest.release != after.manifest.release:
+        for pair_id, pair in after.pairs.items():
+            comparison.add(pair_id, Ranking.of(after.snapshot, pair, after.manifest.inputs.settings.rank_by))
+    return comparison.table()
+
+
+class Comparison:
+    """Collects the changes a pair at a time. A first release has nothing to differ from."""
+
+    def __init__(self, before: Release | None, after: Release) -> None:
+        self._after = after
+        self._before = before and _Earlier(before, after)
+        self._rows: list[dict[str, Any]] = []
+
+    def published_ranks(self, pair_id: str, bridges: Codes) -> pl.Series:
+        ranks = self._before.ranks.get(pair_id, {}) if self._before else {}
+        return pl.Series([ranks.get(bridge) for bridge in bridges.tolist()], dtype=pl.Int64)
+
+    def add(self, pair_id: str, ranking: Ranking) -> None:
+        if self._before:
+            news = PairNews(self._before.of_pair(pair_id), self._after, ranking)
+            self._record(pair_id, ranking.pair, [*news.all(), *self._before.mesh_news(pair_id)])
+
+    def table(self) -> pl.DataFrame:
+        if self._before is None:
+            return CHANGES.empty()
+        before, after = self._before.release, self._after
+        for pair_id in before.pairs.keys() - after.pairs.keys():
+            self._record(pair_id, before.pairs[pair_id], [News(Change.PAIR_REMOVED, Cause.WATCHLIST)])
+        rows = pl.DataFrame(self._rows, {**CHANGES.schema, "bridge": pl.Int32()})
+        rows = with_names(rows, after.snapshot.dictionary, "bridge").with_columns(
+            since=pl.lit(before.manifest.release),
+            release=pl.lit(after.manifest.release),
+            synthetic=after.manifest.inputs.synthetic,
+        )
+        newsworthiness = (pl.col("cause") == Cause.MODEL, pl.col("change").cast(pl.Enum(Change)))
+        return CHANGES.conform(
+            rows.sort(*newsworthiness, "pair_id", "rank", "bridge", "leg", nulls_last=True)
+        )
+
+    def _record(self, pair_id: str, pair: Pair, news: list[News]) -> None:
+        identity = pair_identity(pair_id, pair, self._after.snapshot.dictionary)
+        for item in news:
+            pmids = np.unique(item.pmids)
+            counted = {"articles": len(pmids), "pmids": pmids[-MOST_PMIDS:].tolist()}
+            self._rows.append(identity | vars(item) | counted)
+
+
+class _Earlier:
+    """The earlier release, with its concepts as the later one knows them."""
+
+    def __init__(self, release: Release, later: Release) -> None:
+        self.release = release
+        self._later = later
+        self._dictionary = later.snapshot.dictionary
+
+    @cached_property
+    def ranks(self) -> dict[str, dict[int, int]]:
+        bridge = code_expr(pl.col("bridge")).replace(self._dictionary.replacements)
+        rows = self.release.table("hypotheses", ["pair_id", "bridge", "rank"]).with_columns(bridge)
+        # Where two bridges have become one, the better rank stands.
+        by_pair = rows.sort("rank", descending=True).partition_by("pair_id", as_dict=True)
+        return {str(key): dict(part["bridge", "rank"].iter_rows()) for (key,), part in by_pair.items()}
+
+    def of_pair(self, pair_id: str) -> Before:
+        row = self._pairs.get(pair_id)
+        return Before(self.release, self._corpus, self.ranks.get(pair_id, {}), row and row["articles_ac"])
+
+    def mesh_news(self, pair_id: str) -> Iterator[News]:
+        row, pair = self._pairs.get(pair_id), self._later.pairs[pair_id]
+        if row is None:
+            return
+        for column, end in (("concept_a", pair.a), ("concept_c", pair.c)):
+            now = self._dictionary.describe([to_code(end.concept)]).row(0, named=True)
+            was = f"{row[f'{column}_name']} ({row[column]})"
+            if row[column] != end.concept or row[f"{column}_name"] != now["name"]:
+                change = Change.CONCEPT_RENAMED if row[column] == end.concept else Change.CONCEPT_REPLACED
+                yield News(change, Cause.MESH, detail=f"{was} is now {now['name']} ({end.concept})")
+            elif (
+                not now["in_mesh"] and self.release.snapshot.dictionary.describe([now["code"]])["in_mesh"][0]
+            ):
+                yield News(Change.CONCEPT_REMOVED, Cause.MESH, detail=f"{was} is no longer in MeSH")
+
+    @cached_property
+    def _pairs(self) -> dict[str, dict[str, Any]]:
+        return {row["pair_id"]: row for row in self.release.table("pairs").iter_rows(named=True)}
+
+    @cached_property
+    def _corpus(self) -> Corpus:
+        return self.release.snapshot.corpus_under(self._dictionary)

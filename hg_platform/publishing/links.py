@@ -1,0 +1,102 @@
+"""The articles that link an end of a pair to other concepts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from hg_platform.cooccurrence.articles import UNDATED, Articles, Pmids, Role
+from hg_platform.cooccurrence.candidates import Side
+from hg_platform.dictionaries.codes import Codes, locate
+
+LINKS = pl.Schema(
+    {
+        "target": pl.Int64(),
+        "pmid": pl.Int64(),
+        "year": pl.Int16(),
+        "major_topics": pl.Int64(),
+        "aspect": pl.String(),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Links:
+    """One entry for each article and target that it links to the end."""
+
+    targets: NDArray[np.integer]
+    """Places in the list of concepts that was asked for."""
+    pmids: Pmids
+    years: NDArray[np.int16]
+    end_roles: NDArray[np.uint8]
+    target_roles: NDArray[np.uint8]
+
+    def __getitem__(self, chosen: NDArray[np.integer] | NDArray[np.bool_]) -> "Links":
+        return Links(*(array[chosen] for array in vars(self).values()))
+
+    @property
+    def adverse(self) -> NDArray[np.bool_]:
+        return (self.end_roles | self.target_roles) & Role.ADVERSE.value > 0
+
+    @property
+    def therapy(self) -> NDArray[np.bool_]:
+        """An article that speaks of both therapy and harm counts as harm alone."""
+        return ((self.end_roles | self.target_roles) & Role.THERAPY.value > 0) & ~self.adverse
+
+    @property
+    def major_topics(self) -> NDArray[np.int64]:
+        return (self.end_roles & Role.MAJOR.value > 0).astype(np.int64) + (
+            self.target_roles & Role.MAJOR.value > 0
+        )
+
+    def best(self, count: int) -> "Links":
+        """Each target's best few, in order: major topics first, then the most recent."""
+        order = np.lexsort((-self.pmids, -self.years, -self.major_topics, self.targets))
+        targets = self.targets[order]
+        return self[order[np.arange(len(order)) - np.searchsorted(targets, targets) < count]]
+
+    def to_frame(self) -> pl.DataFrame:
+        columns = {
+            "target": self.targets,
+            "pmid": self.pmids,
+            "year": self.years,
+            "major_topics": self.major_topics,
+        }
+        aspect = pl.Series([None, "therapy", "adverse"]).gather(self.therapy + 2 * self.adverse)
+        frame = pl.DataFrame({**columns, "aspect": aspect}, LINKS)
+        return frame.with_columns(pl.when(pl.col("year") != UNDATED).then("year"))
+
+
+def joined(parts: list[Links]) -> Links:
+    empty = Links(*(np.empty(0, kind) for kind in (np.int64, np.int64, np.int16, np.uint8, np.uint8)))
+    return Links(*map(np.concatenate, zip(*(vars(part).values() for part in [empty, *parts]), strict=True)))
+
+
+def links_to_each(side: Side, targets: Codes) -> Iterator[Links]:
+    for articles in side.batches():
+        columns = locate(articles.vocabulary, targets)
+        present = np.flatnonzero(columns >= 0)
+        entries = articles.roles[:, columns[present]].tocoo()
+        rows = entries.row
+        end_roles = roles_of(articles, side.members)[rows]
+        yield Links(present[entries.col], articles.pmids[rows], articles.years[rows], end_roles, entries.data)
+
+
+def direct_links(a: Side, c: Side) -> Iterator[tuple[Links, Articles]]:
+    """The articles that have both ends, as links to one target."""
+    smaller, larger = sorted((a, c), key=lambda side: side.size)
+    for batch in smaller.batches():
+        articles = batch[np.flatnonzero(roles_of(batch, larger.members))]
+        roles = (roles_of(articles, side.members) for side in (a, c))
+        yield Links(np.zeros(len(articles), np.int64), articles.pmids, articles.years, *roles), articles
+
+
+def roles_of(articles: Articles, concepts: Codes) -> NDArray[np.uint8]:
+    """The roles that each article gives to any of these concepts; zero where it has none of them."""
+    columns = locate(articles.vocabulary, concepts)
+    entries = articles.roles[:, columns[columns >= 0]].tocoo()
+    roles = np.zeros(len(articles), np.uint8)
+    np.bitwise_or.at(roles, entries.row, entries.data)
+    return roles

@@ -1,0 +1,239 @@
+"""The tables of a release. Their schemas only ever gain columns."""
+
+from enum import StrEnum
+
+import polars as pl
+
+from hg_platform.dictionaries.tables import CONCEPT_COLUMNS
+from hg_platform.storage.tables import COUNT, FLAG, REAL, TEXT, TEXTS, YEAR, Column, Table, concept_columns
+
+
+class Change(StrEnum):
+    """What a row of `changes` reports, most newsworthy first."""
+
+    FIRST_DIRECT_LINK = "first direct link"
+    EVIDENCE_RETRACTED = "evidence retracted"
+    ENTERED = "bridge entered"
+    LEFT = "bridge left"
+    ROSE = "bridge rose"
+    FELL = "bridge fell"
+    EVIDENCE_DELETED = "evidence deleted"
+    FIRST_ARTICLE = "first article on a leg"
+    CONCEPT_REPLACED = "concept replaced"
+    CONCEPT_REMOVED = "concept removed"
+    CONCEPT_RENAMED = "concept renamed"
+    PAIR_ADDED = "pair added"
+    PAIR_REMOVED = "pair removed"
+
+
+class Cause(StrEnum):
+    LITERATURE = "new literature"
+    REINDEXING = "re-indexing"
+    MESH = "new MeSH year"
+    WATCHLIST = "edited watchlist"
+    MODEL = "new model"
+
+
+def _one_of(values: type[StrEnum]) -> str:
+    return ", ".join(f"`{value}`" for value in values) + "."
+
+
+def _per_leg(name: str, dtype: pl.DataType, description: str) -> tuple[Column, Column]:
+    return (
+        Column(name.format("ab"), dtype, description),
+        Column(name.format("bc"), dtype, "The same for the leg from the bridge to C."),
+    )
+
+
+_RELEASE = (
+    Column("release", TEXT, "The release's id."),
+    Column("synthetic", FLAG, "True if it was made from the generated sample."),
+)
+_PAIR = (
+    Column("pair_id", TEXT, "The pair's id, which lasts across releases and MeSH years."),
+    *concept_columns("concept_a", "The UI of A."),
+    *concept_columns("concept_c", "The UI of C."),
+)
+_BRIDGE = concept_columns("bridge", "The UI of the bridge B.")
+_OPTIONAL_BRIDGE = concept_columns("bridge", "The UI of the bridge B; null in a row about the pair itself.")
+_LEG = Column("leg", TEXT, "`ab`, `bc`, or `ac` for a direct link.")
+
+CONCEPTS = Table(
+    name="concepts",
+    row="a MeSH concept",
+    key=("concept",),
+    columns=(*CONCEPT_COLUMNS, Column("articles", COUNT, "Its counted articles."), *_RELEASE),
+)
+
+PAIRS = Table(
+    name="pairs",
+    row="a watchlist row",
+    key=("pair_id",),
+    columns=(
+        *_PAIR,
+        Column("label", TEXT, "The watchlist's label."),
+        Column("descendants_a", FLAG, "A includes its MeSH descendants."),
+        Column("descendants_c", FLAG, "C includes its MeSH descendants."),
+        Column("semantic_types", TEXTS, "The types or groups that bridges must have; empty for any."),
+        Column("status", TEXT, "`ok`, `no literature` (an end has no article) or `error`."),
+        Column(
+            "error", TEXT, "Why the row was not understood. Its UIs are null, and its names are as typed."
+        ),
+        Column("articles_a", COUNT, "The size of A's literature."),
+        Column("articles_c", COUNT, "The size of C's literature."),
+        Column("articles_ac", COUNT, "Articles indexed with both A and C."),
+        Column("therapy_ac", COUNT, "Those that are about therapy, and not about harm."),
+        Column("adverse_ac", COUNT, "Those that are about adverse effects."),
+        Column("first_year_ac", YEAR, "The year of the first direct link in MeSH indexing."),
+        Column("candidates", COUNT, "Concepts that co-occur with A or C and have a wanted type."),
+        Column("has_background", FLAG, "False if the corpus holds too little else to say what chance is."),
+        *_RELEASE,
+    ),
+)
+
+BRIDGE_COLUMNS = (
+    *_PAIR,
+    *_BRIDGE,
+    Column("rank", COUNT, "Its place among the pair's candidates: by `kind`, then by `score`."),
+    Column("score", REAL, "The score of the model that `rank_by` names. It compares within a pair only."),
+    Column("kind", TEXT, "`bridge`, `weak`, `one_leg`, `relative` or `generic`."),
+    Column("semantic_types", TEXTS, "The bridge's UMLS semantic types."),
+    Column("articles_b", COUNT, "The size of the bridge's literature."),
+    *_per_leg("articles_{}", COUNT, "Articles indexed with both A and the bridge."),
+    Column("articles_abc", COUNT, "Articles indexed with all three."),
+    *_per_leg("q_{}", REAL, "The false discovery rate of the leg from A; null without a background."),
+    *_per_leg("first_year_{}", YEAR, "The year of that leg's first article."),
+    *_per_leg("trend_{}", REAL, "That leg's share of articles in the last five years, over the corpus's."),
+    *_per_leg("therapy_{}", COUNT, "That leg's articles about therapy, and not about harm."),
+    *_per_leg("adverse_{}", COUNT, "That leg's articles about adverse effects."),
+    *_per_leg("only_direct_{}", FLAG, "Every article of that leg already joins A and C."),
+    Column("gnn_score", REAL, "The set GNN's score; null for a concept that it has not seen."),
+    Column("gnn_rank", COUNT, "Its place by that score alone."),
+    Column("interhg_score", REAL, "InterHG's score; null for a concept that it has not seen."),
+    Column("interhg_rank", COUNT, "Its place by that score alone."),
+)
+
+HYPOTHESES = Table(
+    name="hypotheses",
+    row="a candidate in the top 500 of any of the three models",
+    key=("pair_id", "bridge"),
+    columns=(
+        *BRIDGE_COLUMNS,
+        Column("previous_rank", COUNT, "Its `rank` in the previous release, if it was published there."),
+        *_RELEASE,
+    ),
+)
+
+COMPLEX_HYPOTHESES = Table(
+    name="complex_hypotheses",
+    row="a set of two or three bridges",
+    key=("pair_id", "rank"),
+    columns=(
+        *_PAIR,
+        *concept_columns("bridges", "The bridges' UIs.", TEXTS),
+        Column("rank", COUNT, "Its place among the pair's sets."),
+        Column("gnn_score", REAL, "The set GNN's score for A, the bridges and C together."),
+        *_RELEASE,
+    ),
+)
+
+EXPLANATIONS = Table(
+    name="explanations",
+    row="one of the top six InterHG types of a published end or bridge",
+    key=("concept", "semantic_type"),
+    columns=(
+        *concept_columns("concept", "The concept's UI."),
+        *concept_columns("semantic_type", "The UMLS semantic type."),
+        Column("weight", REAL, "The type's share in InterHG's account of the concept."),
+        *_RELEASE,
+    ),
+)
+
+ARTICLE_COLUMNS = (
+    Column("pmid", COUNT, "The article's PMID."),
+    Column("year", YEAR, "Its year of publication."),
+    Column("title", TEXT, "Its title."),
+    Column("journal", TEXT, "Its journal."),
+    Column("qualifiers", TEXTS, "`descriptor/qualifier`, for the leg's two concepts."),
+    Column("publication_types", TEXTS, "Its publication types."),
+    Column("major_topics", COUNT, "How many of the leg's two concepts are a major topic."),
+    Column("aspect", TEXT, "`adverse` or `therapy`, if the qualifiers say so."),
+)
+
+EVIDENCE = Table(
+    name="evidence",
+    row="an article behind one leg",
+    key=("pair_id", "bridge", "leg", "pmid"),
+    columns=(
+        *_PAIR,
+        *_OPTIONAL_BRIDGE,
+        _LEG,
+        Column("rank", COUNT, "Its place on the leg: major topics first, then the most recent."),
+        *ARTICLE_COLUMNS,
+        *_RELEASE,
+    ),
+)
+
+LEG_HISTORY = Table(
+    name="leg_history",
+    row="a year of a leg that has evidence",
+    key=("pair_id", "bridge", "leg", "year"),
+    columns=(
+        *_PAIR,
+        *_OPTIONAL_BRIDGE,
+        _LEG,
+        Column("year", YEAR, "The year of publication."),
+        Column("articles", COUNT, "The leg's articles in that year."),
+        *_RELEASE,
+    ),
+)
+
+CHANGES = Table(
+    name="changes",
+    row="a difference from the last release",
+    key=("pair_id", "bridge", "leg", "change", "detail"),
+    columns=(
+        *_PAIR,
+        *_OPTIONAL_BRIDGE,
+        Column("change", TEXT, _one_of(Change)),
+        Column("cause", TEXT, _one_of(Cause)),
+        Column("leg", TEXT, "`ab`, `bc` or `ac`, where the change is to one leg."),
+        Column("previous_rank", COUNT, "The bridge's rank before."),
+        Column("rank", COUNT, "Its rank now."),
+        Column("detail", TEXT, "For a change in MeSH, the concept before and after."),
+        Column("articles", COUNT, "How many articles are behind the change."),
+        Column("pmids", pl.List(pl.Int64), "Their PMIDs; the highest 1,000, where there are more."),
+        Column("since", TEXT, "The release that this one is compared with."),
+        *_RELEASE,
+    ),
+)
+
+RELEASES = Table(
+    name="releases",
+    row="this release or an earlier one",
+    key=("release",),
+    columns=(
+        *_RELEASE,
+        Column("created_at", pl.Datetime("us", "UTC"), "When it was made."),
+        Column("citations", COUNT, "Live PMIDs in the store at that time."),
+        Column("mesh_year", YEAR, "The MeSH year."),
+        Column("partial", TEXT, "Why its coverage of MEDLINE is partial, if it is."),
+        Column("pairs", COUNT, "Rows of `pairs`."),
+        Column("changes", COUNT, "Rows of `changes`."),
+    ),
+)
+
+RELEASE_TABLES = {
+    table.name: table
+    for table in (
+        CONCEPTS,
+        PAIRS,
+        HYPOTHESES,
+        COMPLEX_HYPOTHESES,
+        EXPLANATIONS,
+        EVIDENCE,
+        LEG_HISTORY,
+        CHANGES,
+        RELEASES,
+    )
+}

@@ -1,0 +1,1 @@
+hg_platform/orchestration/dagster.yaml

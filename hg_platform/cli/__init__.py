@@ -1,0 +1,48 @@
+"""The `hg-platform` command. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import errno
+import logging
+import sys
+from typing import Any
+
+import click
+
+from hg_platform import __version__
+from hg_platform.cli.maintain import clean, status, verify
+from hg_platform.cli.pipeline import ingest, run
+from hg_platform.cli.questions import bridges, discover, score, trace
+from hg_platform.cli.tables import changes, export
+from hg_platform.cli.ui import ui
+from hg_platform.errors import HgError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except HgError as error:
+            raise click.ClickException(str(error)) from None
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise
+            raise click.ClickException(str(error)) from None
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[run, ingest, bridges, discover, score, trace, changes, export, status, verify, clean, ui],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__)
+def main() -> None:
+    """Find the concepts that may bridge two others in MEDLINE, and watch them change.
+
+    Start with `hg-platform run`, which uses a generated sample until you give it --medline.
+    """
+    logger = logging.getLogger("hg_platform")
+    logger.handlers = [logging.StreamHandler(sys.stderr)]
+    logger.setLevel(logging.INFO)
+    logger.propagate = False

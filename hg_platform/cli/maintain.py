@@ -1,0 +1,96 @@
+"""`status`, `verify` and `clean`."""
+
+import json
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+import click
+
+from hg_platform.cli.options import as_of_option, json_option, with_home
+
+if TYPE_CHECKING:
+    from hg_platform.home import Home
+
+
+@click.command()
+@click.option("--check", is_flag=True, help="Exit with 1 if there is any trouble.")
+@as_of_option
+@json_option
+@with_home
+def status(home: "Home", check: bool, as_of: int | None, as_json: bool) -> None:
+    """Show how fresh and how complete the data is."""
+    from hg_platform.maintenance.status import read_status
+
+    found = read_status(home, as_of)
+    lines = {
+        "Source": "the generated sample (synthetic)" if found.synthetic else found.source,
+        "Store": found.store,
+        "MeSH year": found.mesh_year,
+        "Files": found.files and f"{found.files:,}, up to {found.last_file}",
+        "Waiting": found.files_waiting
+        and f"{found.files_waiting:,} files of a baseline that is not yet whole",
+        "Coverage": f"partial: {found.partial}" if found.partial else found.files and "all of the source",
+        "Citations": found.changed_at
+        and f"{found.citations:,}, last changed {found.changed_at:%Y-%m-%d %H:%M} UTC",
+        "Skipped": ", ".join(f"{reason}: {count:,}" for reason, count in found.skipped.items()),
+        "Unresolved": found.unresolved_names
+        and f"{found.unresolved_names:,} uses of names that match no concept",
+        "Models": ", ".join(f"{name} version {version}" for name, version in found.models.items()),
+        "Release": found.release or "none yet",
+        "Report": found.report,
+    }
+    shown = [(name, value) for name, value in lines.items() if value] + [
+        ("Trouble", each) for each in found.troubles
+    ]
+    click.echo(
+        found.model_dump_json() if as_json else "\n".join(f"{name:<11} {value}" for name, value in shown)
+    )
+    if check and found.troubles:
+        raise SystemExit(1)
+
+
+@click.command()
+@click.option("--repair", is_flag=True, help="Make damaged objects again, from the sources and the registry.")
+@json_option
+@with_home
+def verify(home: "Home", repair: bool, as_json: bool) -> None:
+    """Check every checksum, and count the citations again."""
+    from hg_platform.maintenance import verification
+
+    found = verification.verify(home.store)
+    if repair and found.faults:
+        from hg_platform.maintenance.repair import Repair
+
+        click.echo(f"Faults to repair: {len(found.faults)}", err=True)
+        Repair(home, found).run()
+        found = verification.verify(home.store)
+    sound = f"All {found.objects:,} objects are intact, and the tensor equals a recount."
+    as_data = {"objects": found.objects, "faults": found.faults, "synthetic": home.synthetic}
+    click.echo(json.dumps(as_data) if as_json else "\n".join(found.faults) or sound)
+    if found.faults:
+        raise SystemExit(1)
+
+
+@click.command()
+@click.option(
+    "--keep-releases", type=click.IntRange(1), help="Remove all but this many releases.  [default: keep all]"
+)
+@click.option(
+    "--spare-hours",
+    type=click.FloatRange(0, 100_000),
+    default=24,
+    show_default=True,
+    help="Spare whatever a job begun within these hours may use.",
+)
+@click.option("--dry-run", is_flag=True, help="Only say what would be removed.")
+@json_option
+@with_home
+def clean(home: "Home", keep_releases: int | None, spare_hours: float, dry_run: bool, as_json: bool) -> None:
+    """Remove the objects that no kept release and no running job needs."""
+    from hg_platform.maintenance import retention
+
+    removed = retention.clean(home.store, keep_releases, timedelta(hours=spare_hours), dry_run=dry_run)
+    size = sum(info.size for info in removed)
+    as_text = f"{'Would remove' if dry_run else 'Removed'} {len(removed):,} objects, {size / 1e6:,.1f} MB."
+    as_data = {"objects": len(removed), "bytes": size, "synthetic": home.synthetic}
+    click.echo(json.dumps(as_data) if as_json else as_text)

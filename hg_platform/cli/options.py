@@ -1,0 +1,58 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+Command = Callable[..., None]
+MODEL_NAMES = ("default", "set_gnn", "interhg")
+_SETTINGS = ("store", "medline", "mesh", "watchlist", "files")
+
+as_of_option = click.option(
+    "--as-of",
+    type=click.IntRange(1000, 9998),
+    metavar="YEAR",
+    help="Use only articles published up to this year.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+release_option = click.option("--release", metavar="ID", help="Use this release rather than what is current.")
+top_option = click.option(
+    "--top", type=click.IntRange(1), default=20, show_default=True, help="Rows to print."
+)
+types_option = click.option(
+    "--type",
+    "--types",
+    "types",
+    multiple=True,
+    metavar="TYPE",
+    help="Keep a semantic type or group, or `drugs`. May be repeated.",
+)
+
+
+def with_home(command: Command) -> Command:
+    """Add --home and --store, and call the command with the opened home, under any other settings given."""
+
+    @click.option(
+        "--home", metavar="DIR", help="The folder for settings and embedded data.  [default: hg-data]"
+    )
+    @click.option(
+        "--store", metavar="ADDRESS", help="Keep the objects here: s3://bucket/prefix, or a folder."
+    )
+    @wraps(command)
+    def opened(home: str | None, **options: Any) -> None:
+        from hg_platform.home import SYNTHETIC_NOTICE, Home
+
+        found = Home.open(home, **{name: options.pop(name, None) for name in _SETTINGS})
+        if found.synthetic:
+            click.echo(SYNTHETIC_NOTICE, err=True)
+        command(found, **options)
+
+    return opened
+
+
+def given_settings() -> list[str]:
+    """The names of the settings that the command line gave."""
+    options = click.get_current_context().params
+    return [name for name in _SETTINGS if options.get(name) is not None]

@@ -1,0 +1,86 @@
+"""Results on standard output: for people, for scripts and for spreadsheets."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any, BinaryIO
+
+import click
+import polars as pl
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+BRIDGE_HEADINGS = {
+    "rank": "rank",
+    "bridge_name": "bridge",
+    "kind": "kind",
+    "score": "score",
+    "articles_ab": "A-B",
+    "articles_bc": "B-C",
+    "q_ab": "q A-B",
+    "q_bc": "q B-C",
+}
+_FORMULA_START = r"^([=+\-@\t\r])"
+_UNLIMITED_WIDTH = 1000
+
+
+def print_rows(
+    rows: pl.DataFrame, headings: Mapping[str, str], title: str | None = None, *, as_json: bool = False
+) -> None:
+    """Every column as JSON, or else the columns in `headings` as a table under a title."""
+    if as_json:
+        click.echo(rows.write_json())
+        return
+    if title:
+        click.secho(title, bold=True)
+    if rows.is_empty():
+        return
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name, heading in headings.items():
+        table.add_column(
+            heading, justify="right" if rows.schema[name].is_numeric() else "left", overflow="fold"
+        )
+    for row in rows.select(list(headings)).iter_rows():
+        table.add_row(*(Text(_shown(value)) for value in row))
+    Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH).print(table)
+
+
+def write_parts(parts: Iterable[pl.DataFrame], form: str, out: BinaryIO) -> None:
+    if form == "parquet":
+        _write_parquet(parts, out)
+        return
+    for number, part in enumerate(parts):
+        text = (
+            part.write_ndjson()
+            if form == "jsonl"
+            else _for_spreadsheets(part).write_csv(include_header=not number)
+        )
+        out.write(text.encode())
+
+
+def _for_spreadsheets(rows: pl.DataFrame) -> pl.DataFrame:
+    """Join lists, and put an apostrophe before any text that a spreadsheet would run as a formula."""
+    lists = [name for name, dtype in rows.schema.items() if isinstance(dtype, pl.List)]
+    flat = rows.with_columns(pl.col(lists).cast(pl.List(pl.String)).list.join("|").replace("", None))
+    return flat.with_columns(pl.col(pl.String).str.replace(_FORMULA_START, "'$1"))
+
+
+def _write_parquet(parts: Iterable[pl.DataFrame], out: BinaryIO) -> None:
+    import pyarrow.parquet as pq
+
+    tables = (part.to_arrow() for part in parts)
+    first = next(tables)
+    with pq.ParquetWriter(out, first.schema, compression="zstd") as writer:
+        writer.write_table(first)
+        for table in tables:
+            writer.write_table(table)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list):
+        return "; ".join(map(_shown, value))
+    if isinstance(value, float):
+        return f"{value:.1e}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
+    # Control characters in a title could drive the terminal.
+    return "" if value is None else "".join(char if char.isprintable() else " " for char in str(value))

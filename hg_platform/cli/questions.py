@@ -1,0 +1,111 @@
+"""`bridges`, `discover`, `score` and `trace`."""
+
+from collections.abc import Mapping
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hg_platform.cli.options import (
+    MODEL_NAMES,
+    Command,
+    as_of_option,
+    json_option,
+    release_option,
+    top_option,
+    types_option,
+    with_home,
+)
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    import polars as pl
+
+    from hg_platform.api import Queries
+    from hg_platform.home import Home
+
+Answer = tuple["pl.DataFrame", Mapping[str, str], str]
+"""The rows, the columns to print with their headings, and a title."""
+
+
+def _question(ask: "Callable[..., Answer]") -> Command:
+    @as_of_option
+    @release_option
+    @json_option
+    @with_home
+    @wraps(ask)
+    def command(home: "Home", as_of: int | None, release: str | None, as_json: bool, **options: Any) -> None:
+        from hg_platform.api import Queries
+        from hg_platform.cli.output import print_rows
+
+        rows, headings, title = ask(Queries(home, as_of, release), **options)
+        print_rows(rows, headings, title + (" (synthetic)" if home.synthetic else ""), as_json=as_json)
+
+    return command
+
+
+@click.command()
+@click.argument("a")
+@click.argument("c")
+@top_option
+@types_option
+@click.option("--descendants-a", is_flag=True, help="A includes its MeSH descendants.")
+@click.option("--descendants-c", is_flag=True, help="C includes its MeSH descendants.")
+@click.option("--neural", is_flag=True, help="Add the set GNN's and InterHG's scores.")
+@_question
+def bridges(queries: "Queries", a: str, c: str, **options: Any) -> Answer:
+    """Rank the bridges between any two concepts."""
+    from hg_platform.cli.output import BRIDGE_HEADINGS
+
+    rows = queries.bridges(a, c, **options)
+    neural = {"gnn_score": "set GNN", "interhg_score": "InterHG"} if options["neural"] else {}
+    if rows.is_empty():
+        return rows, {}, f"No bridges: {a} or {c} has no articles, or no candidate has a wanted type."
+    return rows, BRIDGE_HEADINGS | neural, f"{rows['concept_a_name'][0]} -> ? -> {rows['concept_c_name'][0]}"
+
+
+@click.command()
+@click.argument("a")
+@top_option
+@types_option
+@click.option("--descendants", is_flag=True, help="A includes its MeSH descendants.")
+@_question
+def discover(queries: "Queries", a: str, **options: Any) -> Answer:
+    """List concepts never yet joined to A, with the bridges that lead to each."""
+    rows = queries.discover(a, **options)
+    headings = {"rank": "rank", "concept_c_name": "concept", "score": "score", "bridges_name": "through"}
+    return (
+        rows,
+        headings,
+        f"{rows['concept_a_name'][0]} -> B -> ?" if len(rows) else f"Nothing was found for {a}.",
+    )
+
+
+@click.command()
+@click.argument("file")
+@click.option("--rank-by", type=click.Choice(MODEL_NAMES), default="set_gnn", show_default=True)
+@types_option
+@_question
+def score(queries: "Queries", file: str, **options: Any) -> Answer:
+    """Rank another system's hypotheses.
+
+    FILE is CSV with the columns concept_a, concept_c and bridges (joined by |).
+    """
+    rows = queries.score(file, **options)
+    headings = {"concept_a_name": "A", "concept_c_name": "C", "rank": "rank", "bridges_name": "bridges"}
+    return rows, headings | {"score": "score"}, f"Hypotheses ranked by {options['rank_by']}: {len(rows):,}"
+
+
+@click.command()
+@click.argument("concepts", nargs=-1, required=True)
+@click.option(
+    "--with-descendants", multiple=True, metavar="CONCEPT", help="Let this concept include its descendants."
+)
+@_question
+def trace(queries: "Queries", concepts: tuple[str, ...], with_descendants: tuple[str, ...]) -> Answer:
+    """List the articles behind a count: those that have all of the concepts."""
+    rows = queries.trace(*concepts, with_descendants=with_descendants)
+    aspects = ", ".join(f"{(rows['aspect'] == aspect).sum():,} {aspect}" for aspect in ("therapy", "adverse"))
+    headings = {"pmid": "PMID", "year": "year", "aspect": "aspect", "title": "title"}
+    return rows, headings, f"Articles: {len(rows):,} ({aspects})"

@@ -1,0 +1,82 @@
+"""`export` and `changes`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hg_platform.cli.options import as_of_option, json_option, release_option, with_home
+
+if TYPE_CHECKING:
+    from hg_platform.home import Home
+
+_SHOWN_PMIDS = 4
+
+
+@click.command()
+@click.argument("table")
+@click.option(
+    "--format", "form", type=click.Choice(["csv", "parquet", "jsonl"]), default="csv", show_default=True
+)
+@as_of_option
+@release_option
+@with_home
+def export(home: "Home", table: str, form: str, as_of: int | None, release: str | None) -> None:
+    """Write any table to standard output.
+
+    TABLE is citations, cooccurrence, concepts, files, mesh_changes, pairs, hypotheses, complex_hypotheses,
+    explanations, evidence, leg_history, changes or releases.
+    """
+    from hg_platform.cli.output import write_parts
+    from hg_platform.ingest import ingest_sample
+    from hg_platform.queries.exports import EXPORTS, export_parts
+
+    click.Choice(EXPORTS).convert(table, None, click.get_current_context())
+    if form == "parquet" and sys.stdout.isatty():
+        raise click.UsageError(f"Parquet is not text. Add `> {table}.parquet`.")
+    ingest_sample(home)
+    write_parts(export_parts(home, table, as_of, release), form, sys.stdout.buffer)
+
+
+@click.command()
+@click.option(
+    "--since", metavar="DATE|RELEASE", help="A date, in UTC, or a release's id.  [default: the one before]"
+)
+@click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Also write a printable page.")
+@as_of_option
+@json_option
+@with_home
+def changes(home: "Home", since: str | None, html: Path | None, as_of: int | None, as_json: bool) -> None:
+    """Show the net news since a date or a release."""
+    import polars as pl
+
+    from hg_platform.cli.output import print_rows
+    from hg_platform.publishing.manifest import Shelf
+    from hg_platform.publishing.report import render_changes
+    from hg_platform.queries.news import news_since
+
+    news = news_since(Shelf(home.store, as_of), since)
+    if html:
+        html.write_bytes(render_changes(news.changes, news.before, news.after))
+    rows = (
+        news.changes
+        if as_json
+        else news.changes.with_columns(
+            pl.col("pmids").list.tail(_SHOWN_PMIDS), what=pl.coalesce("bridge_name", "detail")
+        )
+    )
+    headings = {
+        "concept_a_name": "A",
+        "concept_c_name": "C",
+        "change": "change",
+        "what": "bridge",
+        "leg": "leg",
+        "previous_rank": "was",
+        "rank": "now",
+        "cause": "cause",
+        "articles": "articles",
+        "pmids": "latest PMIDs",
+    }
+    title = f"Changes from {news.before.release} to {news.after.release}: {len(rows) or 'none'}"
+    print_rows(rows, headings, title + (" (synthetic)" if home.synthetic else ""), as_json=as_json)

@@ -1,0 +1,86 @@
+"""Checks on the data. They inform; the publishing step verifies for itself."""
+
+import dagster as dg
+import polars as pl
+
+from hg_platform.maintenance.recount import recount_sample
+from hg_platform.orchestration.resources import HomeParam, RunSettings
+from hg_platform.publishing.checks import release_faults
+from hg_platform.publishing.manifest import Shelf
+from hg_platform.publishing.release import Release
+from hg_platform.publishing.snapshot import Snapshot
+
+LEAST_SHARE_WITH_YEAR = 0.99
+LEAST_SHARE_WITH_HEADINGS = 0.5
+MOST_UNKNOWN_SHARE = 0.01
+_WARN = dg.AssetCheckSeverity.WARN
+
+
+@dg.asset_check(asset="citations")
+def files_run_unbroken(home: HomeParam) -> dg.AssetCheckResult:
+    """No file of the sequence is missing."""
+    partial = home.store.state().literature.partial
+    return dg.AssetCheckResult(passed=partial is None, severity=_WARN, description=partial)
+
+
+@dg.asset_check(asset="citations")
+def records_have_years_and_headings(home: HomeParam) -> dg.AssetCheckResult:
+    """A change in NLM's layout would show as missing fields: years in any one file, or headings in all."""
+    files = {name: file.counts for name, file in home.store.state().files.items() if file.counts.records}
+    records = sum(counts.records for counts in files.values()) or 1
+    undated = [
+        name for name, counts in files.items() if counts.with_year < LEAST_SHARE_WITH_YEAR * counts.records
+    ]
+    with_headings = sum(counts.with_headings for counts in files.values()) / records
+    return dg.AssetCheckResult(
+        passed=not undated and with_headings >= LEAST_SHARE_WITH_HEADINGS,
+        severity=_WARN,
+        metadata={
+            "share_with_year": sum(counts.with_year for counts in files.values()) / records,
+            "share_with_headings": with_headings,
+            "files_lacking_years": undated[:20],
+        },
+    )
+
+
+@dg.asset_check(asset="citations")
+def concepts_are_known(home: HomeParam) -> dg.AssetCheckResult:
+    """Many concepts that MeSH lacks mean that the dictionary is out of date."""
+    snapshot = Snapshot.of_state(home.store, home.store.state())
+    used = snapshot.concepts().filter(pl.col("articles") > 0)
+    unknown = used.filter(~pl.col("in_mesh")).sort("articles", descending=True)
+    unresolved = sum(file.uses for file in snapshot.literature.unresolved.values())
+    share = (unknown["articles"].sum() + unresolved) / (used["articles"].sum() + unresolved or 1)
+    return dg.AssetCheckResult(
+        passed=share <= MOST_UNKNOWN_SHARE,
+        severity=_WARN,
+        metadata={
+            "share_of_uses": share,
+            "unresolved_names": unresolved,
+            "commonest": unknown["name"][:10].to_list(),
+        },
+    )
+
+
+@dg.asset_check(asset="cooccurrence", blocking=True)
+def sample_matches_a_recount(home: HomeParam) -> dg.AssetCheckResult:
+    """Some rows of the tensor, counted again from the citations."""
+    compared, differing = recount_sample(home.store, home.store.state().literature)
+    return dg.AssetCheckResult(passed=not differing, metadata={"cells": compared, "differing": differing})
+
+
+@dg.asset_check(asset="hypotheses")
+def published_tables_hold(home: HomeParam, run: RunSettings) -> dg.AssetCheckResult:
+    """As a reader finds them, the tables have their checksums, columns and keys, and their counts agree."""
+    release = Release(home.store, Shelf(home.store, run.as_of).require())
+    faults = release_faults({name: release.table(name) for name in release.manifest.tables})
+    return dg.AssetCheckResult(passed=not faults, metadata={"faults": faults})
+
+
+CHECKS = [
+    files_run_unbroken,
+    records_have_years_and_headings,
+    concepts_are_known,
+    sample_matches_a_recount,
+    published_tables_hold,
+]

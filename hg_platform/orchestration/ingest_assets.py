@@ -1,0 +1,77 @@
+"""From the sources to the dictionaries, the citations and the tensor."""
+
+from collections.abc import Iterator
+
+import dagster as dg
+
+from hg_platform.dictionaries.dictionary import load_dictionary
+from hg_platform.ingest import refresh_dictionary
+from hg_platform.medline.citations import CITATIONS
+from hg_platform.orchestration.metadata import ROW_COUNT, table_spec
+from hg_platform.orchestration.resources import HomeParam, RunSettings
+from hg_platform.queries.exports import COOCCURRENCE
+
+MEDLINE_FILES = dg.DynamicPartitionsDefinition(name="medline_files")
+FILES_PER_BACKFILL_RUN = 250
+
+
+@dg.asset(group_name="dictionaries", kinds={"parquet"})
+def dictionaries(home: HomeParam) -> dg.MaterializeResult:
+    """MeSH concepts, their entry terms and trees, and UMLS semantic types."""
+    dictionary = load_dictionary(home.store, refresh_dictionary(home))
+    return dg.MaterializeResult(
+        metadata={
+            ROW_COUNT: len(dictionary.concepts),
+            "mesh_year": dictionary.year,
+            "changed_since_last_year": len(dictionary.changes),
+            "synthetic": home.synthetic,
+        }
+    )
+
+
+@dg.asset(
+    group_name="medline",
+    kinds={"parquet"},
+    partitions_def=MEDLINE_FILES,
+    backfill_policy=dg.BackfillPolicy.multi_run(FILES_PER_BACKFILL_RUN),
+)
+def parsed_files(
+    context: dg.AssetExecutionContext, home: HomeParam, run: RunSettings
+) -> dg.MaterializeResult:
+    """The records and deletions of one MEDLINE file. A file that was read before costs nothing."""
+    intake, names = run.intake(home), set(context.partition_keys)
+    parsed = intake.parse([file for file in intake.to_parse() if file.name in names])
+    return dg.MaterializeResult(
+        metadata={
+            "files_parsed": len(parsed),
+            "records": sum(file.counts.records for file in parsed),
+            "deletions": sum(file.counts.deletions for file in parsed),
+        }
+    )
+
+
+@dg.multi_asset(
+    specs=[
+        table_spec(CITATIONS, deps=[parsed_files, dictionaries]),
+        table_spec(COOCCURRENCE, deps=[CITATIONS.name]),
+    ],
+    group_name="medline",
+)
+def literature(home: HomeParam, run: RunSettings) -> Iterator[dg.MaterializeResult]:
+    """The citations and the tensor change in one commit, so that they always agree."""
+    current = run.intake(home).apply().literature
+    yield dg.MaterializeResult(
+        asset_key=CITATIONS.name,
+        data_version=dg.DataVersion(current.snapshot),
+        metadata={
+            ROW_COUNT: current.citation_count,
+            "files": len(current.applied),
+            "coverage": current.partial or "whole",
+            "synthetic": home.synthetic,
+        },
+    )
+    yield dg.MaterializeResult(
+        asset_key=COOCCURRENCE.name,
+        data_version=dg.DataVersion(current.snapshot),
+        metadata={"parts": len(current.cells), "bytes": sum(ref.size for ref in current.cells)},
+    )

@@ -1,0 +1,53 @@
+"""Materialize the assets in this process, so that a command's run shows in the Dagster UI."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+from dagster._core.errors import DagsterAssetCheckFailedError
+
+from hg_platform.errors import HgError
+from hg_platform.home import Home
+from hg_platform.ingest import Intake
+from hg_platform.orchestration.checks import CHECKS
+from hg_platform.orchestration.jobs import ASSETS, INGEST, PARSE, PUBLISH
+from hg_platform.orchestration.partitions import range_tags, register_files
+from hg_platform.orchestration.resources import RunSettings
+from hg_platform.storage.folder import FolderObjects
+
+Metadata = dict[str, dict[str, Any]]
+
+
+def prepared_dagster_home(home: Home) -> Path:
+    """Dagster reads only the dagster.yaml in its own home, so put ours there unless an operator has."""
+    folder = home.dagster_home
+    if not (folder / "dagster.yaml").exists():
+        FolderObjects(folder).put(
+            "dagster.yaml", files("hg_platform.orchestration").joinpath("dagster.yaml").read_bytes()
+        )
+    return folder
+
+
+def materialize(home: Home, run: RunSettings, intake: Intake, *, publish: bool) -> Metadata:
+    """Ingest, and perhaps train and publish. Returns the metadata of each asset."""
+    selection, tags = (INGEST | PUBLISH if publish else INGEST), {}
+    with dg.DagsterInstance.from_config(str(prepared_dagster_home(home))) as instance:
+        if names := {file.name for file in intake.to_parse()}:
+            selection |= PARSE
+            tags = range_tags([name for name in register_files(instance, names) if name in names])
+        job = dg.define_asset_job(
+            "run" if publish else "ingest", selection, executor_def=dg.in_process_executor
+        )
+        resources = {"home": dg.ResourceDefinition.hardcoded_resource(home), "run": run}
+        definitions = dg.Definitions(ASSETS, asset_checks=CHECKS, jobs=[job], resources=resources)
+        quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+        try:
+            result = definitions.resolve_job_def(job.name).execute_in_process(quiet, instance, tags=tags)
+        except DagsterAssetCheckFailedError:
+            raise HgError("The tensor differs from a recount. Run `hg-platform verify --repair`.") from None
+    events = (event.materialization for event in result.get_asset_materialization_events())
+    return {
+        event.asset_key.path[-1]: {key: item.value for key, item in event.metadata.items()}
+        for event in events
+    }

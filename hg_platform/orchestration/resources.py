@@ -1,0 +1,41 @@
+"""What assets are given: the home, and the settings of one run."""
+
+from datetime import timedelta
+from typing import Literal
+
+import dagster as dg
+from pydantic import Field
+
+from hg_platform.home import Home
+from hg_platform.ingest import Intake
+
+HomeParam = dg.ResourceParam[Home]
+
+
+@dg.resource(description="The home that HG_HOME names. It is opened for each run, so edited settings apply.")
+def home_from_environment() -> Home:
+    return Home.open()
+
+
+class RunSettings(dg.ConfigurableResource):
+    """The settings of one run, as the Launchpad shows them."""
+
+    as_of: int | None = Field(None, description="Use only articles published in or before this year.")
+    retrain: Literal["when_due", "with_new_data", "when_unusable", "always"] = Field(
+        "when_due", description="When a model that still covers the watchlist is trained again."
+    )
+    accept_drop: bool = Field(False, description="Publish although the counts fell sharply.")
+    stop_at_mistakes: bool = Field(
+        False, description="Fail on a mistyped watchlist row, and publish nothing."
+    )
+    first_pair: list[str] = Field([], description="A and C, to start a watchlist where there is none.")
+    forget: list[str] = Field([], description="MEDLINE files whose records are to be removed.")
+    switch_source: bool = Field(False, description="The MEDLINE source has moved to the address now set.")
+
+    def intake(self, home: Home) -> Intake:
+        return Intake(home, switch_source=self.switch_source, forget=self.forget)
+
+    def oldest_model(self, home: Home) -> timedelta | None:
+        """The age past which new data calls for training."""
+        due = timedelta(days=home.settings.operation.retrain_days)
+        return {"when_due": due, "with_new_data": timedelta(0)}.get(self.retrain)

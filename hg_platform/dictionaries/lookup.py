@@ -21,8 +21,9 @@ class Lookup:
     def meanings(self, texts: Iterable[str]) -> dict[str, list[str]]:
         """The current UIs that each text can mean. Many texts cost little more than one."""
         texts = list(texts)
-        if unseen := {text: [] for text in texts if text not in self._meanings}:
-            self._meanings |= unseen | self._search(list(unseen))
+        if unseen := [text for text in set(texts) if text not in self._meanings]:
+            found = self._search(unseen)
+            self._meanings |= {text: found.get(text, []) for text in unseen}
         return {text: self._meanings[text] for text in texts}
 
     def resolve(self, text: str) -> str:

@@ -28,7 +28,7 @@ def typed(concepts: pl.DataFrame, found: dict[Kind, Content], earlier: pl.DataFr
     )
     own = own.filter(pl.col("source") == pl.col("source").min().over("code")).drop("source")
     types = _with_inherited(own, _parent_links(concepts))
-    lists = types.group_by("code").agg(semantic_types="semantic_type").with_columns(TYPES.list.sort())
+    lists = types.sort("code", "semantic_type").group_by("code").agg(semantic_types="semantic_type")
     joined = concepts.drop("semantic_types").join(lists, on="code", how="left", maintain_order="left")
     return joined.with_columns(
         TYPES.fill_null(pl.lit([], TEXTS)),
@@ -37,7 +37,7 @@ def typed(concepts: pl.DataFrame, found: dict[Kind, Content], earlier: pl.DataFr
 
 
 def type_table(concepts: pl.DataFrame, found: dict[Kind, Content], earlier: pl.DataFrame) -> pl.DataFrame:
-    """Every type that a file lists, a concept has or an earlier dictionary knew: watchlists may name those."""
+    """Every type that a file lists, a concept has, or a watchlist may name from an earlier year."""
     used = concepts.select(semantic_type=TYPES.explode().unique()).drop_nulls()
     files = [
         found[kind].rows for kind in (kinds.DEFINITIONS, kinds.NETWORK_ARCHIVE, kinds.GROUPS) if kind in found

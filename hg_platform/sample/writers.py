@@ -83,7 +83,8 @@ def write_mesh(folder: Path, year: int, concepts: Sequence[Concept]) -> None:
             + f"UI = {each.ui}\n"
             for each in chosen
         )
-        write_text(folder / f"{letter.lower()}{year}.bin", "\n".join(ascii_records))
+        if chosen:
+            write_text(folder / f"{letter.lower()}{year}.bin", "\n".join(ascii_records))
 
 
 def write_text(path: Path, text: str) -> bytes:
@@ -118,14 +119,15 @@ def _article(article: Article) -> str:
 
 
 def _heading(heading: Heading) -> str:
-    qualifiers = "".join(
-        f'<QualifierName UI="{QUALIFIER_UIS.get(name, "Q000000")}" MajorTopicYN="N">{escape(name)}</QualifierName>'
-        for name in heading.qualifiers
-    )
-    return (
-        f'<MeshHeading><DescriptorName UI="{heading.concept.ui}" MajorTopicYN="{"Y" if heading.major else "N"}">'
-        f"{escape(heading.concept.name)}</DescriptorName>{qualifiers}</MeshHeading>"
-    )
+    names = [
+        _named("DescriptorName", heading.concept.ui, heading.concept.name, heading.major),
+        *(_named("QualifierName", QUALIFIER_UIS.get(name, "Q000000"), name) for name in heading.qualifiers),
+    ]
+    return _element("MeshHeading", "".join(names))
+
+
+def _named(tag: str, ui: str, name: str, major: bool = False) -> str:
+    return f'<{tag} UI="{ui}" MajorTopicYN="{"Y" if major else "N"}">{escape(name)}</{tag}>'
 
 
 def _details(concept: Concept) -> str:

@@ -6,6 +6,7 @@ from hg_platform.dictionaries.dictionary import Dictionary
 from hg_platform.errors import InputError
 from hg_platform.watchlist.spreadsheet import Row, Sheet
 
+LIST_MARK = "|"
 MOST_PIECES = 6
 
 
@@ -41,16 +42,17 @@ class ConceptCells:
         if self._sheet.separator != ",":
             return
         for first in (place for place in self._places if place < len(row.cells)):
-            runs = [row.cells[first]]
+            runs = [row.cells[first].rpartition(LIST_MARK)[2].strip()]
             for cell in row.cells[first + 1 : first + MOST_PIECES]:
-                spellings = [f"{runs[-1]}{comma}{cell}" for comma in (", ", ",")]
-                found = [spelling for spelling in spellings if cell and spelling in row.text]
-                if not found:
+                piece = cell.partition(LIST_MARK)[0].strip()
+                spellings = (f"{runs[-1]}{comma}{piece}" for comma in (", ", ","))
+                found = next((spelling for spelling in spellings if piece and spelling in row.text), None)
+                if found is None:
                     break
-                runs.append(found[0])
+                runs.append(found)
             for extra in range(len(runs) - 1, 0, -1):
-                yield first + extra, runs[extra].rpartition("|")[2].strip() if "|" in runs[0] else runs[extra]
+                yield first + extra, runs[extra]
 
 
 def split_list(cell: str) -> list[str]:
-    return [item.strip() for item in cell.split("|") if item.strip()]
+    return [item.strip() for item in cell.split(LIST_MARK) if item.strip()]

@@ -28,7 +28,8 @@ def read_hypotheses(address: str, dictionary: Dictionary) -> list[Hypothesis]:
         raise InputError(f"{sheet.name} needs a column bridge, bridges, or bridge_1, bridge_2 and so on.")
     concept_columns = [*map(column_key, END_COLUMNS), *(sheet.columns[place] for place in places)]
     cells = ConceptCells(sheet, concept_columns, dictionary)
-    hypotheses, faults = [], []
+    hypotheses = []
+    faults: list[str] = []
     for row in sheet.rows:
         named = [name for place in places if place < len(row.cells) for name in split_list(row.cells[place])]
         try:

@@ -111,7 +111,7 @@ def _records(lines: list[str], start: int, separator: str, name: str) -> Iterato
     try:
         for cells in reader:
             last = start + reader.line_num
-            yield first + 1, [cell.strip() for cell in cells], "".join(lines[first:last])
+            yield first + 1, [cell.strip("\0").strip() for cell in cells], "".join(lines[first:last])
             first = last
     except csv.Error as error:
         raise InputError(

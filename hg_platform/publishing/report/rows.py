@@ -1,7 +1,7 @@
 """Frames as the templates read them."""
 
 from collections import defaultdict, namedtuple
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from operator import attrgetter
 from typing import Any
@@ -16,7 +16,7 @@ def rows_of(frame: pl.DataFrame) -> list[Row]:
     return list(map(_row_type(tuple(frame.columns))._make, frame.iter_rows()))
 
 
-def grouped(rows: Iterable[Row], *fields: str) -> dict[Hashable, list[Row]]:
+def grouped(rows: Iterable[Row], *fields: str) -> dict[Any, list[Row]]:
     """Rows by the values of some fields, in their order. Any other key has no rows."""
     groups, key = defaultdict(list), attrgetter(*fields)
     for row in rows:

@@ -54,7 +54,7 @@ def test_the_overview_leads_with_literature_and_folds_a_retraining_away():
     places = list(map(texts(overview)[0].index, in_order))
     assert places == sorted(places)
     assert texts(overview, "//details[not(@open)]//li") == ["Concept 1 rank 19 → 1"]
-    assert texts(overview, "//*[@class='tally']/li") == ["1 first direct link", "1 bridge entered"]
+    assert texts(overview, "//*[@class='tally']/li") == ["First direct link 1", "Bridge entered 1"]
 
 
 def test_a_retraining_alone_is_no_news():
@@ -87,7 +87,7 @@ def test_pairs_with_an_error_or_no_literature_are_listed():
     assert set(files) == {"index.html", PAGE, "barren.html", "chart.js"}
     error, monitored, empty = texts(files["index.html"], "//*[@class='pairs']/li")
     assert error == "Klep and Cold Hands Error Line 3: no Klep."
-    assert "8 direct links since 1981 1 therapy 6 adverse effects" in monitored
+    assert "8 direct links since 1981 1 on therapy 6 on adverse effects" in monitored
     assert empty.endswith("No counted article is indexed with Kelp Oils.")
     assert "there are no bridges yet" in texts(files["barren.html"])[0]
 
@@ -117,14 +117,14 @@ def test_a_pair_page_gives_evidence_and_claims_no_more_than_it_knows():
     assert ab.startswith(
         "Kelp Oils with Concept 1 4 articles since 1979 · q = 0.3 · trend \N{MULTIPLICATION SIGN}1.5"
     )
-    assert "2 therapy 1 adverse effects" in ab
+    assert "2 on therapy 1 on adverse effects" in ab
     assert ["Only direct" in leg for leg in (ab, bc)] == [False, True]
     assert {f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/" for pmid in (100, 105, 201, 208)} <= set(links(page))
     assert "does not test the hypothesis" in text(page, "evidence")
     assert "first in the MeSH indexing" in text(page, "direct")
     assert "Concept 1 + Concept 3" in text(page, "complex")
-    assert "Pharmacologic Substance 50% · Organ or Tissue Function 25%" in text(page, ui(1))
-    assert "25% Cold Hands InterHG has not seen this concept" in text(page, "interhg")
+    assert "Pharmacologic Substance 50.0% · Organ or Tissue Function 25.0%" in text(page, ui(1))
+    assert "25.0% Cold Hands InterHG has not seen this concept" in text(page, "interhg")
 
 
 def test_without_a_background_there_are_no_q_values_and_the_page_says_why():

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from hg_platform.evaluation.protocol import Protocol
 
+DRAWN_PAIRS = 100
 PROTOCOLS = {
     "set_gnn_paper": "hg_platform.evaluation.papers:set_gnn_paper",
     "interhg_paper": "hg_platform.evaluation.papers:interhg_paper",

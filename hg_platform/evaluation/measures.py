@@ -37,9 +37,8 @@ def bootstrap_interval(values: Reals) -> tuple[float, float]:
     """The 95% percentile interval of the mean; NaN with fewer than two values."""
     if len(values) < 2:
         return np.nan, np.nan
-    random = np.random.default_rng(0)
-    means = [values[random.integers(len(values), size=len(values))].mean() for _ in range(RESAMPLES)]
-    low, high = np.quantile(means, [0.025, 0.975])
+    resamples = np.random.default_rng(0).choice(values, (RESAMPLES, len(values)))
+    low, high = np.quantile(resamples.mean(axis=1), [0.025, 0.975])
     return float(low), float(high)
 
 

@@ -6,11 +6,11 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from hg_platform.cooccurrence.articles import Counts
 from hg_platform.cooccurrence.candidates import Candidates, Side
 from hg_platform.cooccurrence.corpus import Corpus
 from hg_platform.evaluation.measures import Reals, best_first, ndcg, spearman
 from hg_platform.evaluation.protocol import Experiment, results
+from hg_platform.rankers.baselines.graph import row_sums
 from hg_platform.rankers.branches import END_TREES, in_trees
 from hg_platform.rankers.hidden_links import distant_pairs
 from hg_platform.watchlist import Pair
@@ -22,14 +22,14 @@ LEAST_CANDIDATE_ARTICLES = 5
 LEAST_END_ARTICLES = 20
 COMMONEST_ENDS = 200
 
-Measures = Callable[[Candidates, Counts, Reals], dict[str, float]]
+Measures = Callable[[Candidates, Reals, Reals], dict[str, float]]
 """From the candidates, their #(A, B) + #(B, C) after the cutoff, and their scores."""
 
 
 def set_gnn_paper(experiment: Experiment) -> pl.DataFrame:
     """Within the ranker's own top k, Spearman's correlation with #(A, B) + #(B, C) after the cutoff."""
 
-    def measures(_: Candidates, later: Counts, scores: Reals) -> dict[str, float]:
+    def measures(_: Candidates, later: Reals, scores: Reals) -> dict[str, float]:
         order = best_first(scores)
         values = {f"spearman_at_{k}": spearman(later[order[:k]], scores[order[:k]]) for k in SET_GNN_DEPTHS}
         # A top k that the future never uses is a miss, not a case to leave out.
@@ -42,9 +42,9 @@ def set_gnn_paper(experiment: Experiment) -> pl.DataFrame:
 def interhg_paper(experiment: Experiment) -> pl.DataFrame:
     """The truth is the share of B's co-occurrences after the cutoff that are with A or C."""
     future = experiment.split()[1]
-    meetings = np.append(_meetings(future), 0)
+    meetings = np.append(sum(map(row_sums, future.batches())), 0)
 
-    def measures(candidates: Candidates, later: Counts, scores: Reals) -> dict[str, float]:
+    def measures(candidates: Candidates, later: Reals, scores: Reals) -> dict[str, float]:
         totals = meetings[future.columns(candidates.bridges)]
         judged = (totals > 0) & (candidates.totals >= LEAST_CANDIDATE_ARTICLES)
         truth, scores = later[judged] / totals[judged], scores[judged]
@@ -64,7 +64,7 @@ def _judge(experiment: Experiment, measures: Measures) -> pl.DataFrame:
     for pair in pairs:
         candidates = Candidates.of(past, dictionary, pair)
         together = Side(future, dictionary, pair.a).counts + Side(future, dictionary, pair.c).counts
-        later = np.append(together, 0)[future.columns(candidates.bridges)]
+        later = np.append(together, 0.0)[future.columns(candidates.bridges)]
         for name, ranker in rankers if later.any() else ():
             values = measures(candidates, later, ranker.score(candidates))
             rows += [(name, pair.pair_id, measure, value) for measure, value in values.items()]
@@ -81,12 +81,8 @@ def _pairs(experiment: Experiment, past: Corpus) -> Sequence[Pair]:
         past.vocabulary, dictionary.generic
     )
     eligible = np.flatnonzero(specific & (past.totals >= LEAST_END_ARTICLES))
-    ends = np.sort(past.vocabulary[eligible[best_first(past.totals[eligible])[:COMMONEST_ENDS]]])
+    ends = np.sort(
+        past.vocabulary[eligible[np.argsort(-past.totals[eligible], kind="stable")[:COMMONEST_ENDS]]]
+    )
     a, c = np.triu_indices(len(ends), 1)
     return list(islice(distant_pairs(ends[a], ends[c], dictionary, experiment.seed), wanted))
-
-
-def _meetings(corpus: Corpus) -> Reals:
-    """Each concept's row sum in the co-occurrence matrix."""
-    parts = (batch.matrix.T @ (np.diff(batch.roles.indptr) - 1.0) for batch in corpus.batches())
-    return sum(parts, np.zeros(len(corpus.vocabulary)))

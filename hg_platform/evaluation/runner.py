@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from hg_platform.cooccurrence.corpus import Corpus
 from hg_platform.dictionaries.dictionary import Dictionary
 from hg_platform.errors import InputError
-from hg_platform.evaluation import PROTOCOLS, protocol_function
+from hg_platform.evaluation import DRAWN_PAIRS, PROTOCOLS, protocol_function
 from hg_platform.evaluation.protocol import Experiment, NothingToJudgeError, summarise
 from hg_platform.rankers import RANKERS, USUAL_RANKERS
 from hg_platform.settings.models import ModelSettings
@@ -16,7 +17,8 @@ from hg_platform.watchlist import Pair
 
 logger = logging.getLogger(__name__)
 
-DRAWN_PAIRS = 100
+TIMELESS = {"link_recovery"}
+"""These need no future, and so see every year unless a cutoff is given."""
 
 
 def evaluate(
@@ -29,7 +31,7 @@ def evaluate(
     cutoff: int | None = None,
     seeds: Sequence[int] = (0,),
 ) -> pl.DataFrame:
-    """The rows of `summarise`, each with its `protocol`.
+    """The rows of `summarise`, each with its `protocol` and the `cutoff` that it used.
 
     With no protocols named, all run that the corpus allows. With no rankers named, all that need no download.
     """
@@ -37,10 +39,11 @@ def evaluate(
     rankers = _known("ranker", rankers, RANKERS) or USUAL_RANKERS
     by_protocol: dict[str, list[pl.DataFrame]] = {name: [] for name in names}
     failures: dict[str, NothingToJudgeError] = {}
+    whole = Experiment(corpus, dictionary, settings, rankers, pairs, cutoff)
+    if cutoff is not None and not TIMELESS.issuperset(names):
+        whole.split()
     for seed in seeds:
-        experiment = Experiment(corpus, dictionary, settings, rankers, pairs, cutoff, seed)
-        if cutoff is not None:
-            experiment.split()
+        experiment = replace(whole, seed=seed)
         for name in names:
             try:
                 by_protocol[name].append(_run(name, experiment))
@@ -52,7 +55,11 @@ def evaluate(
     for reason in reasons:
         logger.warning("Left out %s", reason)
     return pl.concat(
-        summarise(frames).select(pl.lit(name).alias("protocol"), pl.all())
+        summarise(frames).select(
+            pl.lit(name).alias("protocol"),
+            pl.lit(cutoff if name in TIMELESS else whole.last_year, pl.Int32).alias("cutoff"),
+            pl.all(),
+        )
         for name, frames in by_protocol.items()
         if frames
     )
@@ -60,6 +67,8 @@ def evaluate(
 
 def _run(name: str, experiment: Experiment) -> pl.DataFrame:
     logger.info("Running %s (seed %d)", name, experiment.seed)
+    if name in TIMELESS:
+        experiment = replace(experiment, corpus=experiment.corpus.until(experiment.cutoff))
     found = protocol_function(name)(experiment).drop_nans("value")
     if found.is_empty():
         raise NothingToJudgeError(

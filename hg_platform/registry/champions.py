@@ -11,8 +11,6 @@ from hg_platform.settings.models import ModelSettings
 from hg_platform.storage.manifest import Champion, Line, State, digest
 from hg_platform.storage.store import Store
 
-MAIN_LINE = "main"
-
 
 def load_champion(store: Store, name: str, champion: Champion) -> Model:
     with TemporaryDirectory() as folder:

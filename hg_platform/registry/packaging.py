@@ -12,8 +12,19 @@ from hg_platform.rankers.interface import Model
 
 FILES_PATH = "artifacts/files"
 PACKAGE = Path(__file__).parents[1]
-REQUIREMENTS = ("mlflow", "numpy", "pandas", "polars", "pyarrow", "pydantic", "safetensors", "scipy")
-OWN_REQUIREMENTS = {"default": ("lightgbm",), "set_gnn": ("torch",), "interhg": ("torch",)}
+REQUIREMENTS = (
+    "mlflow",
+    "numpy",
+    "pandas",
+    "polars",
+    "pyarrow",
+    "pydantic",
+    "safetensors",
+    "scipy",
+    "tenacity",
+    "charset_normalizer",
+)
+OWN_REQUIREMENTS = {"default": ("lightgbm",), "set_gnn": ("torch",), "interhg": ()}
 
 
 def save_pyfunc(name: str, model: Model, target: Path) -> None:
@@ -31,6 +42,7 @@ def save_pyfunc(name: str, model: Model, target: Path) -> None:
             artifacts={"files": str(files), "code": str(code)},
             model_config={"model": name},
             signature=infer_signature(rows.to_pandas(), model.predict(rows)),
+            input_example=rows.to_pandas(),
             pip_requirements=[_pinned(library) for library in (*REQUIREMENTS, *OWN_REQUIREMENTS[name])],
         )
 

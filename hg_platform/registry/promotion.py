@@ -14,14 +14,14 @@ from hg_platform.storage.store import Store
 
 VERSIONS = pl.Schema(
     {
-        "model": pl.String,
-        "version": pl.Int64,
+        "model": pl.String(),
+        "version": pl.Int64(),
         "aliases": pl.List(pl.String),
-        "held": pl.Boolean,
+        "held": pl.Boolean(),
         "trained": pl.Datetime(time_zone="UTC"),
-        "measure": pl.String,
-        "value": pl.Float64,
-        "reason": pl.String,
+        "measure": pl.String(),
+        "value": pl.Float64(),
+        "reason": pl.String(),
     }
 )
 

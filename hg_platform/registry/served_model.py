@@ -21,7 +21,7 @@ class ServedModel(PythonModel):
         self._model = model_class(context.model_config["model"]).load(Path(context.artifacts["files"]))
 
     def predict(
-        self, context: PythonModelContext, model_input: pd.DataFrame, params: None = None
+        self, context: PythonModelContext, model_input: pd.DataFrame, params: dict[str, object] | None = None
     ) -> np.ndarray:
         return self._model.predict(pl.from_pandas(model_input))
 

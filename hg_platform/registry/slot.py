@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hg_platform.errors import InputError
+from hg_platform.errors import InputError, ServiceError
 from hg_platform.rankers import model_class
 from hg_platform.registry.champions import with_champion
 from hg_platform.registry.packaging import FILES_PATH
@@ -52,6 +52,16 @@ class Slot:
         self.registry.set_alias(self.model, CHAMPION, version)
         state = self.store.commit(lambda state: self._crowned(state, version, files, held=held))
         return state.line(self.line).champions[self.name]
+
+    def restore(self, champion: Champion) -> None:
+        """Copy a champion's files again. Their names are their checksums, so they land where they were."""
+        version = self.version_of(champion.run_id)
+        if version is None:
+            raise ServiceError(
+                f"The registry does not have version {champion.version} of {self.model}. "
+                "Restore it, or the store, from a backup."
+            )
+        self._copy(version)
 
     def _followed(self, state: State) -> State:
         champion, aliased = self._champion_in(state), self.registry.aliases(self.model).get(CHAMPION)

@@ -14,11 +14,12 @@ from mlflow import MlflowClient, MlflowException
 from mlflow.entities import Experiment, Metric, Param
 from mlflow.entities.model_registry import ModelVersion
 
-from hg_platform.registry.champions import MAIN_LINE
 from hg_platform.registry.connection import connect, explained
+from hg_platform.storage.manifest import line_name
 
 CHAMPION, CHALLENGER = "champion", "challenger"
 MODEL_PATH = "model"
+LONGEST_PARAM = 6000
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,11 @@ class Version:
     @classmethod
     def of(cls, version: ModelVersion) -> Self:
         created = datetime.fromtimestamp(version.creation_timestamp / 1000, UTC)
-        return cls(int(version.version), version.run_id, created, version.tags)
+        return cls(int(version.version), str(version.run_id), created, version.tags)
 
 
 def registered_name(line: str, name: str) -> str:
-    return name if line == MAIN_LINE else f"{name}-{line}"
+    return name if line == line_name(None) else f"{name}-{line}"
 
 
 def metric_key(measure: str) -> str:
@@ -68,7 +69,9 @@ class Registry:
         with self._client() as client:
             run = client.create_run(self._experiment_id(experiment), tags=dict(tags), run_name=name)
             run_id: str = run.info.run_id
-            client.log_batch(run_id, points, [Param(key, str(value)) for key, value in _flat(params)])
+            client.log_batch(
+                run_id, points, [Param(key, str(value)[:LONGEST_PARAM]) for key, value in _flat(params)]
+            )
             if artifacts:
                 client.log_artifacts(run_id, str(artifacts))
             client.set_terminated(run_id)

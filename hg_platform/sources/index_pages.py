@@ -7,7 +7,9 @@ from lxml import etree
 
 from hg_platform.errors import InputError
 from hg_platform.sources.addresses import public_address
+from hg_platform.sources.files import BASELINE
 
+DATA_SUFFIXES = (".gz", ".xml", ".nbib", ".txt", ".bin", ".RRF")
 LISTING_TITLE = re.compile(rb"index of|directory listing|parent directory", re.IGNORECASE)
 DATE_AND_SIZE = re.compile(r"\S*\d\S* \d\d?:\d\d(?::\d\d)? \d[\d.,]* ?[KMG]?")
 
@@ -20,7 +22,7 @@ def read_index(page: bytes, address: str) -> dict[str, str | None]:
     for link in () if tree is None else tree.iterfind(".//a[@href]"):
         if name := _name_within(folder, link.get("href")):
             entries[name] = _date_and_size(link) or entries.get(name)
-    has_data = any(name.endswith((".gz", ".xml", ".nbib", "baseline/")) for name in entries)
+    has_data = any(name.endswith((*DATA_SUFFIXES, f"{BASELINE}/")) for name in entries)
     if not has_data and not LISTING_TITLE.search(page):
         raise InputError(f"{public_address(address)} is a web page, and not a listing of files.")
     return entries

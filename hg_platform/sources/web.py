@@ -9,7 +9,7 @@ from hg_platform.errors import InputError
 from hg_platform.sources.addresses import public_address
 from hg_platform.sources.files import BLOCK_BYTES, CHECKSUM_SUFFIX, MIRROR_FOLDERS, SourceFile
 from hg_platform.sources.http import is_page, reply_from
-from hg_platform.sources.index_pages import read_index
+from hg_platform.sources.index_pages import DATA_SUFFIXES, read_index
 from hg_platform.sources.retries import retried
 from hg_platform.sources.selection import data_names
 
@@ -47,11 +47,13 @@ def _index(address: str) -> dict[str, str | None] | None:
     with reply_from(address) as reply:
         if not is_page(reply):
             return None
+        if PurePosixPath(urlsplit(address).path).suffix in DATA_SUFFIXES:
+            raise InputError(f"{public_address(address)} gave a web page in place of the file.")
         page = reply.raw.read(MAX_INDEX_BYTES + 1, decode_content=True)
     if len(page) > MAX_INDEX_BYTES:
         raise InputError(f"The page {public_address(address)} is over {MAX_INDEX_BYTES >> 20} MB.")
     # After a redirect, absolute links name the new place.
-    return read_index(page, reply.url)
+    return read_index(page, _below(reply.url, ""))
 
 
 def _single_file(address: str) -> SourceFile:

@@ -10,7 +10,7 @@ import numpy as np
 
 # Anything but XML's five entities and the character references, as efetch writes them, that are surely valid.
 ODD_AMPERSAND = re.compile(rb"&(?!amp;|lt;|gt;|quot;|apos;|#x(?!1.;|[df]...;)[1-9a-f][0-9a-f]{1,3};)")
-COMMENT_OR_CDATA = re.compile(rb"<!--.*?-->|<\?.*?\?>|<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
+COMMENT_OR_CDATA = re.compile(rb"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 BLANK = re.compile(rb"\s*")
 NEXT_DOCUMENT = expat.errors.codes[expat.errors.XML_ERROR_JUNK_AFTER_DOC_ELEMENT]
@@ -33,12 +33,19 @@ def is_plain(xml: bytes) -> bool:
 
 
 def ends_in_comment(xml: bytes) -> bool:
-    return _has_declaration(xml) and bool(re.search(rb"<!--|<!\[CDATA\[", COMMENT_OR_CDATA.sub(b"", xml)))
+    """Whether its last tag is only text within a comment or CDATA."""
+    return _has_declaration(xml) and any(match.end() == len(xml) for match in COMMENT_OR_CDATA.finditer(xml))
 
 
 def made_plain(xml: bytes) -> bytes:
     """Well-formed documents, one after another, with CDATA as ordinary text and no comments."""
     xml = xml.replace(b"\xef\xbb\xbf<?xml", b"   <?xml")
+    try:
+        xml.decode()
+    except UnicodeDecodeError as error:
+        raise MalformedError(
+            "the bytes are not UTF-8, and no other encoding is declared", error.start
+        ) from None
     start: int | None = 0
     while start is not None:
         start = _check_document(xml, start)

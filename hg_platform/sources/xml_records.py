@@ -15,7 +15,7 @@ from hg_platform.sources.xml_checks import MalformedError, ends_in_comment, is_p
 
 MAX_RECORD_BYTES = 16 << 20
 ROOTS = XPathQuery("/*")
-CHILDREN = XPathQuery("* | text()[normalize-space()]")
+CHILDREN = XPathQuery("node()[self::* or normalize-space()]")
 
 
 class Run(NamedTuple):
@@ -58,9 +58,9 @@ class XmlRecords:
             try:
                 root = root_name(head)
                 if root is None:
-                    made_plain(head)
-                tags = self._layouts[self._accepted(root)]
-                for run in _runs(chain([head], blocks), str(root), tags):
+                    made_plain(head)  # Says what is wrong, and where.
+                root = self._accepted(root)
+                for run in _runs(chain([head], blocks), root, self._layouts[root]):
                     document = _parsed(run, ParseFlags.DEFAULT, scratch)
                     if self._spaced.evaluate_boolean(document.root):
                         document = _parsed(run, ParseFlags.DEFAULT | ParseFlags.WS_PCDATA, scratch)
@@ -74,7 +74,7 @@ class XmlRecords:
         return InputError(f"{self._name}, record {self.number:,}: {cause}.")
 
     def _accepted(self, root: str | None) -> str:
-        if root not in self._layouts:
+        if root is None or root not in self._layouts:
             wanted = " or ".join(f"<{name}>" for name in self._layouts)
             place = f"after record {self.number:,}" if self.number else "at its start"
             raise InputError(f"{self._name}, {place}: the XML's root is <{root}>, and must be {wanted}.")
@@ -98,22 +98,17 @@ def _runs(blocks: Iterator[bytes], root: str, tags: Sequence[str]) -> Iterator[R
     """The file, cut after records. Each run is given the root's tags where it lacks them."""
     ends = [f"</{tag}>".encode() for tag in tags]
     opening, closing = f"<{root}>".encode(), f"</{root}>".encode()
-    overlap = max(map(len, ends))
-    pending, offset, first = bytearray(), 0, True
+    pending, offset, first, next_search = bytearray(), 0, True, 0
     for block in blocks:
-        searched = max(len(pending) - overlap, 0)
         pending += block
-        for end in ends:
-            if (cut := pending.rfind(end, searched) + len(end)) >= len(end):
-                xml = b"".join((memoryview(pending)[:cut], closing))
-                if not ends_in_comment(xml):
-                    yield Run(xml, offset, inner=not first)
-                    pending, offset, first = (
-                        bytearray(opening + pending[cut:]),
-                        offset + cut - len(opening),
-                        False,
-                    )
-                break
+        if len(pending) >= next_search:
+            cut = next((place + len(end) for end in ends if (place := pending.rfind(end)) >= 0), 0)
+            if cut and not ends_in_comment(xml := b"".join((memoryview(pending)[:cut], closing))):
+                yield Run(xml, offset, inner=not first)
+                pending[:cut] = opening
+                offset, first = offset + cut - len(opening), False
+            # Searching ever less often keeps a long record from costing the square of its size.
+            next_search = min(2 * len(pending), MAX_RECORD_BYTES)
         if len(pending) > MAX_RECORD_BYTES:
             cause = f"what starts here runs past the limit of {MAX_RECORD_BYTES >> 20} MB for a record"
             raise MalformedError(cause, offset + (0 if first else len(opening)))

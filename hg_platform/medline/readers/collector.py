@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from hg_platform.errors import InputError
-from hg_platform.medline.events import EVENTS, FileContent
+from hg_platform.medline.events import EVENTS, NAMES, FileContent
 from hg_platform.medline.readers.terms import TermReader, TermUses, tidied
 from hg_platform.storage.manifest import FileCounts
 
@@ -45,6 +45,9 @@ class Collector:
             self.add(place, key, "")
 
     def content(self) -> FileContent:
+        if not self._places:
+            counts = FileCounts(skipped=dict(self.skipped))
+            return FileContent(EVENTS.empty(), pl.DataFrame(schema=NAMES), counts)
         self._cut_terms()
         records = self._records()
         uses = TermUses(pl.concat(self._pieces), pl.concat(self._piece_counts).to_numpy(), self._read_terms)

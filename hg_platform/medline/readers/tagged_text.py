@@ -15,7 +15,9 @@ from hg_platform.medline.readers.terms import Kind
 from hg_platform.sources.text import text_lines
 from hg_platform.sources.xml_records import MAX_RECORD_BYTES
 
+MAX_RECORD_LINES = 200_000
 FIELD = re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-(?: |$)(.*)")
+SINGLE_TAGS = ("STAT", "DP", "TI", "JT")
 TERM_TAGS = ("MH", "RN", "NM", "PT")
 SUBSTANCE = re.compile(r"[^ (]+(?: [0-9.n-]+)? \((.+)\)")
 BARE_REGISTRY_NUMBER = re.compile(r"0|EC [0-9.n-]+|[0-9]+-[0-9]{2}-[0-9]|[0-9A-Z]{10}|txid[0-9]+")
@@ -26,13 +28,20 @@ Fields = defaultdict[str, list[str]]
 
 def read_tagged_text(path: Path, name: str) -> FileContent:
     collector = Collector(name, "the record at line", "\n", _read_terms)
+    has_sources = False
     for line, fields in _records(path, name):
-        if fields["BTI"]:
+        if any(len(fields.get(tag, ())) > 1 for tag in SINGLE_TAGS):
+            raise InputError(f"{name}, line {line:,}: two records run together; the second has no PMID line.")
+        # The format has no end mark, but NLM starts each article with PMID and OWN, and ends it with SO.
+        if has_sources and "SO" not in fields and ("OWN" in fields or len(fields) == 1):
+            raise InputError(
+                f"{name}, line {line:,}: the record is cut off before its SO line. Export it again."
+            )
+        has_sources |= "SO" in fields
+        if "BTI" in fields:
             collector.skipped["book"] += 1
             continue
-        pmid, date, title, journal = (" ".join(fields[tag][:1]) for tag in ("PMID", "DP", "TI", "JT"))
-        if len(fields["DP"]) > 1 or len(fields["TI"]) > 1:
-            raise InputError(f"{name}, line {line:,}: two records run together; the second has no PMID line.")
+        pmid, date, title, journal = ("".join(fields[tag]) for tag in ("PMID", "DP", "TI", "JT"))
         retracted = "true" if fields["RIN"] else "false"
         terms = "\n".join(f"{tag} {value}" for tag in TERM_TAGS for value in fields[tag])
         collector.add(line, SEPARATOR.join((pmid, "", date, title, journal, retracted, "true")), terms)
@@ -63,6 +72,10 @@ def _records(path: Path, name: str) -> Iterator[tuple[int, Fields]]:
     start = size = 0
     with closing(text_lines(path, name, MAX_RECORD_BYTES)) as lines:
         for number, line in lines:
+            size += len(line)
+            if size > MAX_RECORD_BYTES or number - start > MAX_RECORD_LINES:
+                limits = f"{MAX_RECORD_BYTES >> 20} MB or {MAX_RECORD_LINES:,} lines"
+                raise InputError(f"{name}, line {start:,}: the record is over {limits}.")
             if not line:
                 continue
             field = FIELD.match(line)
@@ -79,9 +92,6 @@ def _records(path: Path, name: str) -> Iterator[tuple[int, Fields]]:
                     f"{name}, line {number:,}: {line[:60]!r} is not part of a MEDLINE record. "
                     "Remove it, or export the file again."
                 )
-            size += len(line)
-            if size > MAX_RECORD_BYTES:
-                raise InputError(f"{name}, line {start:,}: the record is over {MAX_RECORD_BYTES >> 20} MB.")
     yield start, _by_tag(parts)
 
 

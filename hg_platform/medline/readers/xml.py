@@ -8,7 +8,7 @@ from pygixml import XPathQuery
 from hg_platform.dictionaries.codes import UI_PATTERN
 from hg_platform.medline.events import FileContent
 from hg_platform.medline.readers.collector import SEPARATOR, Collector
-from hg_platform.medline.readers.terms import Kind, tidied
+from hg_platform.medline.readers.terms import ORPHAN, Kind, tidied
 from hg_platform.sources.xml_records import XmlRecords
 
 
@@ -50,6 +50,7 @@ KINDS = {
     "PublicationType": Kind.PUBLICATION_TYPE,
 }
 WITHOUT_TERM = r"^((MeshHeading|Chemical)(List)?|(CAS)?RegistryNumber|(SupplMesh|PublicationType)List)\b"
+QUALIFIER_FIRST = r"<MeshHeading>[^<]*<QualifierName"
 ESCAPES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 
 
@@ -93,13 +94,15 @@ def _read_terms(pieces: pl.DataFrame) -> pl.DataFrame:
         .then(pl.format("<{}> has no place among headings, substances or publication types", tag))
         .when(bad_ui)
         .then(pl.format("'{}' is not the UI of a <{}>", ui.str.head(40), tag))
+        .when("orphan")
+        .then(pl.lit(ORPHAN))
         .when(is_heading & ui.is_null() & (name == ""))
         .then(pl.lit("a heading has neither a UI nor a name"))
     )
     says_something = (name != "") | (is_heading | is_substance) & ui.is_not_null()
     is_descriptor_again = is_substance & ui.str.starts_with("D").fill_null(False)
     return (
-        pieces.with_columns(text.str.split("<").list.slice(1))
+        pieces.with_columns(text.str.split("<").list.slice(1), orphan=text.str.contains(QUALIFIER_FIRST))
         .explode("text")
         .filter(~text.str.contains(WITHOUT_TERM))
         .with_columns(

@@ -1,0 +1,55 @@
+"""The plainest reader of PubMed XML, on lxml, to check ours against."""
+
+import re
+
+from lxml import etree
+
+
+def text(element):
+    whole = "" if element is None else "".join(element.itertext())
+    return re.sub(r" *[\t\n\r][ \t\n\r]*", " ", whole).strip() or None
+
+
+def distinct(values):
+    return [value for value in dict.fromkeys(values) if value]
+
+
+def concept(element):
+    return element.get("UI", "").strip() or text(element)
+
+
+def event(pmid, citation):
+    found = citation.findall("MeshHeadingList/MeshHeading")
+    found = [(concept(heading.find("DescriptorName")), heading) for heading in found]
+    substances = citation.xpath("ChemicalList/Chemical/NameOfSubstance | SupplMeshList/SupplMeshName")
+    types = citation.findall("Article/PublicationTypeList/PublicationType")
+    date = citation.xpath("Article/Journal/JournalIssue/PubDate/*[self::Year or self::MedlineDate]")
+    year = date and re.search(r"(?<!\d)\d{4}(?!\d)", text(date[0]) or "")
+    return {
+        "pmid": int(text(pmid)),
+        "version": int(pmid.get("Version") or 1),
+        "deleted": citation.tag == "DeleteCitation",
+        "year": int(year[0]) if year else None,
+        "title": text(citation.find("Article/ArticleTitle")),
+        "journal": text(citation.find("Article/Journal/Title")),
+        "descriptors": distinct(ui for ui, _ in found),
+        "major": distinct(ui for ui, heading in found if heading.xpath("*[@MajorTopicYN='Y']")),
+        "qualifiers": distinct(
+            f"{ui}/{text(part).lower()}" for ui, heading in found for part in heading.findall("QualifierName")
+        ),
+        "supplementary": distinct(concept(s) for s in substances if not s.get("UI", "").startswith("D")),
+        "publication_types": distinct(map(text, types)),
+        "retracted": any(t.get("UI") == "D016441" or text(t) == "Retracted Publication" for t in types)
+        or bool(citation.xpath("CommentsCorrectionsList/*[@RefType='RetractionIn']")),
+    }
+
+
+def oracle_rows(file):
+    records, deletions = [], []
+    for _, element in etree.iterparse(
+        file, tag=("MedlineCitation", "DeleteCitation"), resolve_entities=False
+    ):
+        events = [event(pmid, element) for pmid in element.findall("PMID")]
+        (deletions if element.tag == "DeleteCitation" else records).extend(events)
+        element.clear()
+    return records + deletions

@@ -67,7 +67,9 @@ def read_sheet(address: str, optional: Sequence[str]) -> Sheet:
 
 
 def _text(data: bytes, name: str) -> str:
-    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
+    matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1)
+    # The library's own ranking sometimes takes a few words of UTF-8 for Windows-1252.
+    match = max(matches, key=lambda each: each.encoding == "utf_8", default=None)
     if match is None or data.startswith(BINARY_OPENINGS):
         raise InputError(f"{name} is not a text file. Save the sheet as CSV UTF-8.")
     return str(match)

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from hg_platform.errors import InputError
+from hg_platform.storage.store import Store
 from hg_platform.watchlist import End, Pair, Watchlist, make_pair, read_watchlist, watchlist_csv
 from hg_platform_tests.dictionaries.small_mesh import uis
 
@@ -84,6 +85,19 @@ def test_a_faulty_row_is_a_mistake_and_stops_no_other(mesh, saved, row, message)
 def test_a_faulty_file_is_an_error(mesh, saved, content, message):
     with pytest.raises(InputError, match=message):
         read_watchlist(saved(content), mesh)
+
+
+@pytest.mark.parametrize("label", ["xSão", "Ærø1℃", "Репа 👩‍🔬"])
+def test_a_short_label_in_utf8_is_not_garbled(mesh, saved, label):
+    assert (
+        read_watchlist(saved(f"concept_a,concept_c,label\nOils,Food,{label}\n"), mesh).pairs[0].label == label
+    )
+
+
+@pytest.mark.slow
+def test_the_watchlist_may_be_on_s3(mesh, s3_address, tmp_path):
+    Store(s3_address, tmp_path).objects.put("watchlist.csv", SHEET.encode())
+    assert len(read_watchlist(f"{s3_address}/watchlist.csv", mesh).pairs) == 3
 
 
 def test_a_written_watchlist_reads_back(mesh, saved):

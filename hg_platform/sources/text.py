@@ -63,7 +63,8 @@ def text_lines(path: Path, name: str, longest: int) -> Generator[tuple[int, str]
                 text = line.removeprefix(codecs.BOM_UTF8).decode(errors="surrogateescape").rstrip()
                 if NOT_TEXT.search(text):
                     raise InputError(
-                        f"{name}, line {number:,}: it is not UTF-8 text. Save the file as UTF-8."
+                        f"{name}, line {number:,}: it is not UTF-8, or holds a control character. "
+                        f"Save the file as plain UTF-8 text."
                     )
                 yield number, text
                 number += 1

@@ -41,7 +41,7 @@ class Site(ThreadingHTTPServer):
         if path != folder:
             return 301, {"Location": folder}, b""
         rows = "".join(
-            f'<a href="{quote(name)}">{name}</a>  {self.date}  {len(self.files.get(folder + name, "")) or "-"}\n'
+            f'<a href="{quote(name)}">{name}</a> {self.date} {len(self.files.get(folder + name, ""))}\n'
             for name in sorted(inside)
         )
         page = f'<html><h1>Index of {path}</h1><pre><a href="../">Parent Directory</a>\n{rows}</pre></html>'

@@ -34,13 +34,15 @@ def test_a_whole_record():
                 version=2,
                 inside='<PublicationTypeList><PublicationType UI="D016454">Review</PublicationType>'
                 "</PublicationTypeList>",
-                after='<ChemicalList><Chemical><RegistryNumber>0</RegistryNumber><NameOfSubstance UI="D005395">'
+                after="<ChemicalList><Chemical><RegistryNumber>0</RegistryNumber>"
+                '<NameOfSubstance UI="D005395">'
                 'Fish Oils</NameOfSubstance></Chemical><Chemical><NameOfSubstance UI="C000591245">semaglutide'
                 '</NameOfSubstance></Chemical></ChemicalList><SupplMeshList><SupplMeshName Type="Disease" '
                 'UI="C535306">A &amp;lt; B</SupplMeshName><SupplMeshName UI="C000591245"/></SupplMeshList>'
                 + headings(
                     '<DescriptorName UI="D000086382">COVID-19</DescriptorName><QualifierName UI="Q1">Blood'
-                    "</QualifierName><QualifierName MajorTopicYN='Y'>prevention &amp; control</QualifierName>",
+                    "</QualifierName><QualifierName MajorTopicYN='Y'>prevention &amp; control"
+                    "</QualifierName>",
                     HUMANS,
                     '<DescriptorName MajorTopicYN = "Y"\nUI="D000818">Animals</DescriptorName>',
                     HUMANS,
@@ -113,8 +115,8 @@ def test_other_identifiers_and_odd_optional_fields_change_nothing():
     assert one() == one(
         inside='<Abstract><AbstractText Label="A">1</AbstractText><AbstractText Label="B">2</AbstractText>'
         "</Abstract><AuthorList><Author><CollectiveName>A group</CollectiveName></Author></AuthorList>",
-        after='<CommentsCorrectionsList><CommentsCorrections RefType="RetractionOf"><PMID Version="3">9</PMID>'
-        "</CommentsCorrections></CommentsCorrectionsList>",
+        after='<CommentsCorrectionsList><CommentsCorrections RefType="RetractionOf">'
+        "<PMID Version='3'>9</PMID></CommentsCorrections></CommentsCorrectionsList>",
         data='<ReferenceList><Reference><ArticleId IdType="pubmed">8</ArticleId></Reference></ReferenceList>',
     )
 

@@ -1,11 +1,12 @@
 """Baselines that need a concept's whole row of the co-occurrence matrix."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from hg_platform.cooccurrence.articles import Articles, Counts
+from hg_platform.cooccurrence.articles import Articles
 from hg_platform.cooccurrence.candidates import Candidates
 from hg_platform.cooccurrence.tensor import count_pairs
 from hg_platform.dictionaries.codes import Codes, locate
@@ -14,40 +15,44 @@ from hg_platform.rankers.interface import Ranker, Scores, TrainingData
 
 
 @dataclass(frozen=True)
-class PreferentialAttachment(Ranker):
+class RowStatistic(Ranker):
+    vocabulary: Codes
+    values: Scores
+
+    @staticmethod
+    @abstractmethod
+    def statistic(articles: Articles) -> Scores: ...
+
+    @classmethod
+    def train(cls, data: TrainingData) -> Self:
+        articles = baseline_articles(data)
+        values = cls.statistic(articles)
+        return cls(articles.vocabulary[values > 0], values[values > 0])
+
+    def score(self, candidates: Candidates) -> Scores:
+        return np.append(self.values, np.nan)[locate(self.vocabulary, candidates.bridges)]
+
+
+class PreferentialAttachment(RowStatistic):
     """The papers' forms, a product and a sum of degrees, both order a pair's bridges by their own degree."""
 
-    vocabulary: Codes
-    degrees: Counts
-
-    @classmethod
-    def train(cls, data: TrainingData) -> Self:
-        articles = baseline_articles(data)
+    @staticmethod
+    def statistic(articles: Articles) -> Scores:
         first, second, _ = count_pairs(articles.roles)
         ends = np.concatenate([first, second]).astype(np.intp)
-        return cls(articles.vocabulary, np.bincount(ends, minlength=len(articles.vocabulary)))
-
-    def score(self, candidates: Candidates) -> Scores:
-        return np.append(self.degrees, 0.0)[locate(self.vocabulary, candidates.bridges)]
+        return np.bincount(ends, minlength=len(articles.vocabulary)).astype(np.float64)
 
 
-@dataclass(frozen=True)
-class PastShares(Ranker):
+class PastShares(RowStatistic):
     """The truth of InterHG's protocol, computed on the past."""
 
-    vocabulary: Codes
-    companions: Scores
-    """The mean number of other concepts in each concept's articles."""
-
-    @classmethod
-    def train(cls, data: TrainingData) -> Self:
-        articles = baseline_articles(data)
-        sums = row_sums(articles)
-        return cls(articles.vocabulary[sums > 0], sums[sums > 0] / articles.counts[sums > 0])
+    @staticmethod
+    def statistic(articles: Articles) -> Scores:
+        """The mean number of other concepts in each concept's articles."""
+        return row_sums(articles) / articles.counts.clip(min=1)
 
     def score(self, candidates: Candidates) -> Scores:
-        companions = np.append(self.companions, np.nan)[locate(self.vocabulary, candidates.bridges)]
-        return (candidates.ab + candidates.bc) / (candidates.totals * companions)
+        return (candidates.ab + candidates.bc) / (candidates.totals * super().score(candidates))
 
 
 def row_sums(articles: Articles) -> Scores:

@@ -53,6 +53,10 @@ class Intake:
             raise InputError(f"{self._source} has no file numbered {home.settings.files}.")
         self._forget = {_full_name(name, {*state.files, *self._listed}) for name in forget}
 
+    def wanted(self) -> list[SourceFile]:
+        """The source's files that the store is to hold."""
+        return self._wanted(self._store.state())
+
     def to_parse(self) -> list[SourceFile]:
         """The files that no one has read as they are now."""
         state = self._store.state()

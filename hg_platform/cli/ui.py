@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hg_platform.cli.options import with_home
+from hg_platform.cli.options import given_settings, with_home
 
 if TYPE_CHECKING:
     from hg_platform.home import Home
@@ -21,59 +21,89 @@ if TYPE_CHECKING:
 LOOPBACK = "127.0.0.1"
 _PORT = click.IntRange(1, 65535)
 _SECONDS_TO_STOP = 30
+_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_QUIET = ["--log-level", "warning"]
+_DAGSTER = ["dagster", "dev", "--module-name", "hg_platform.definitions", *_QUIET]
+_MLFLOW = ["mlflow", "server", "--workers", "1", "--uvicorn-opts", " ".join(_QUIET)]
+_REPORTS = ["uvicorn", "--factory", "hg_platform.maintenance.report_site:site", *_QUIET]
 
 
 @click.command()
 @click.option("--port", type=_PORT, default=3000, show_default=True, help="Dagster's port.")
 @click.option("--mlflow-port", type=_PORT, default=5000, show_default=True, help="MLflow's port.")
+@click.option("--report-port", type=_PORT, default=3001, show_default=True, help="The reports' port.")
 @click.option(
     "--automation/--no-automation", default=True, help="Run the sensors and schedules.  [default: on]"
 )
 @with_home
-def ui(home: "Home", port: int, mlflow_port: int, automation: bool) -> None:
-    """Serve Dagster and MLflow on this machine, and keep publishing, until Ctrl-C."""
-    import hg_platform.registry  # noqa: F401  (It turns MLflow's telemetry off, here and so in the servers.)
-    from hg_platform.orchestration.launching import prepared_dagster_home
+def ui(home: "Home", port: int, mlflow_port: int, report_port: int, automation: bool) -> None:
+    """Serve Dagster, MLflow and the reports on this machine, and keep publishing, until Ctrl-C."""
+    from hg_platform.orchestration.automation import schedules
 
+    schedules(home.settings.operation)  # A mistyped schedule is refused here, not deep in a server's log.
     embedded = not home.mlflow_uri.startswith("http")
-    mlflow_ui = f"http://{LOOPBACK}:{mlflow_port}" if embedded else home.settings.mlflow_ui
-    environment = os.environ | {
-        "DAGSTER_HOME": str(prepared_dagster_home(home)),
-        "HG_HOME": str(home.settings.home),
-        "HG_STORE": home.settings.store or "",
-        "HG_MLFLOW_UI": mlflow_ui,
-        "HG_OPERATION__AUTOMATION": str(automation),
-        "MLFLOW_BACKEND_STORE_URI": home.mlflow_uri,
-        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    commands = [(port, _DAGSTER), (report_port, _REPORTS), *([(mlflow_port, _MLFLOW)] if embedded else [])]
+    _require_free([number for number, _ in commands])
+    links = {
+        "Dagster": f"http://{LOOPBACK}:{port}",
+        "MLflow": f"http://{LOOPBACK}:{mlflow_port}" if embedded else home.settings.mlflow_ui,
+        "Report": f"http://{LOOPBACK}:{report_port}",
     }
-    commands = {
-        port: ["dagster", "dev", "--module-name", "hg_platform.definitions", "--log-level", "warning"]
-    }
-    if embedded:
-        artifacts = ["--artifacts-destination", str(home.folder / "mlflow")]
-        commands[mlflow_port] = ["mlflow", "server", "--workers", "1", *artifacts]
-    for number in commands:
-        _require_free(number)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    environment = _environment(home, links, automation)
+    for ending in _ENDINGS:
+        if signal.getsignal(ending) != signal.SIG_IGN:
+            signal.signal(ending, _stop_once)
     with suppress(KeyboardInterrupt), ExitStack() as servers:
-        started = [
-            servers.enter_context(_server(*each, home.folder, environment)) for each in commands.items()
-        ]
-        click.echo(
-            f"Dagster: http://{LOOPBACK}:{port}\nMLflow:  {mlflow_ui}\nThey take a few seconds to start."
-        )
+        started = [servers.enter_context(_server(*each, home.folder, environment)) for each in commands]
+        for name, link in links.items():
+            click.echo(f"{name + ':':<8} {link}")
+        click.echo("They take a few seconds to start. Ctrl-C stops them.", err=True)
         while all(server.poll() is None for server in started):
             time.sleep(1)
         raise click.ClickException("A server stopped. Its messages are above.")
 
 
-def _require_free(port: int) -> None:
-    try:
-        socket.create_server((LOOPBACK, port)).close()
-    except OSError:
-        raise click.UsageError(
-            f"Port {port} is in use. Choose another with --port or --mlflow-port."
-        ) from None
+def _environment(home: "Home", links: dict[str, str], automation: bool) -> dict[str, str]:
+    import hg_platform.registry  # noqa: F401  (It turns MLflow's telemetry off, here and so in the servers.)
+    from hg_platform.orchestration.launching import prepared_dagster_home
+    from hg_platform.settings.loading import ADDRESSES
+
+    # The servers work in another folder, so relative paths are handed on as absolute ones.
+    given = [name for name in ADDRESSES if name in given_settings() or os.environ.get(f"HG_{name.upper()}")]
+    return {
+        # A source that is slow to answer takes longer than Dagster's default minute.
+        "DAGSTER_GRPC_TIMEOUT_SECONDS": "900",
+        # The servers warn of changes to come in versions that are pinned.
+        "PYTHONWARNINGS": "ignore",
+        "HG_OPERATION__REPORTS_URL": links["Report"],
+        **os.environ,
+        **{f"HG_{name.upper()}": getattr(home.settings, name) for name in given},
+        "DAGSTER_HOME": str(prepared_dagster_home(home).absolute()),
+        "HG_HOME": str(home.settings.home),
+        "HG_MLFLOW_UI": links["MLflow"],
+        "HG_OPERATION__AUTOMATION": str(automation),
+        "MLFLOW_BACKEND_STORE_URI": home.mlflow_uri,
+        "MLFLOW_ARTIFACTS_DESTINATION": str(home.folder / "mlflow"),
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    }
+
+
+def _stop_once(*_: object) -> None:
+    """A second Ctrl-C must not cut the stopping short, and leave servers behind."""
+    for ending in _ENDINGS:
+        signal.signal(ending, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def _require_free(ports: list[int]) -> None:
+    with ExitStack() as held:
+        for port in ports:
+            try:
+                held.enter_context(socket.create_server((LOOPBACK, port)))
+            except OSError:
+                raise click.UsageError(
+                    f"Port {port} is in use. Choose another with --port, --mlflow-port or --report-port."
+                ) from None
 
 
 @contextmanager

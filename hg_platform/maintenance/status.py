@@ -9,6 +9,7 @@ from hg_platform.storage.faults import current_faults
 from hg_platform.storage.manifest import Record, State, line_name
 
 RELEASE_DELAY = timedelta(days=1)
+NOTHING_YET = "Nothing has been ingested yet."
 
 
 class Status(Record):
@@ -38,7 +39,9 @@ def read_status(home: Home, as_of: int | None = None, now: datetime | None = Non
     literature = state.literature
     latest, _ = store.read_pointer(Latest, pointer_key(as_of))
     skipped = sum((Counter(file.counts.skipped) for file in state.files.values()), Counter[str]())
-    faults = [f"The last {stage} failed. {message}" for stage, message in current_faults(store).items()]
+    # A stage and the run that it failed give the same message. The stage, which sorts first, is named.
+    stages = {message: stage for stage, message in sorted(current_faults(store).items(), reverse=True)}
+    faults = [f"The last {stage} failed. {message}" for message, stage in stages.items()]
     return Status(
         synthetic=home.synthetic,
         store=store.address,
@@ -64,11 +67,13 @@ def read_status(home: Home, as_of: int | None = None, now: datetime | None = Non
 def _lateness(home: Home, state: State, latest: Latest | None, now: datetime) -> list[str]:
     literature = state.literature
     if literature.changed_at is None:
-        return ["Nothing has been ingested yet."]
+        return [NOTHING_YET]
     age, troubles = now - literature.changed_at, []
     follows_nlm = literature.baseline_year and not home.synthetic and home.settings.file_numbers is None
     if follows_nlm and age > timedelta(days=home.settings.operation.stale_days):
-        troubles.append(f"The data is stale: the mirror has brought nothing new for {age.days} days.")
+        troubles.append(
+            f"The data is stale: the mirror has brought nothing new since {literature.changed_at:%Y-%m-%d}."
+        )
     if age > RELEASE_DELAY and (latest is None or latest.snapshot != literature.snapshot):
         troubles.append(f"The literature of {literature.changed_at:%Y-%m-%d} has not been published.")
     if latest and latest.watchlist_errors:

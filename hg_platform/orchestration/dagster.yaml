@@ -19,3 +19,9 @@ retention:
     purge_after_days:
       skipped: 7
       failure: 30
+      success: 365
+
+# A slow source must not hold up the other sensors.
+sensors:
+  use_threads: true
+  num_workers: 4

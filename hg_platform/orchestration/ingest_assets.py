@@ -1,5 +1,6 @@
 """From the sources to the dictionaries, the citations and the tensor."""
 
+import warnings
 from collections.abc import Iterator
 
 import dagster as dg
@@ -13,6 +14,9 @@ from hg_platform.queries.exports import COOCCURRENCE
 
 MEDLINE_FILES = dg.DynamicPartitionsDefinition(name="medline_files")
 FILES_PER_BACKFILL_RUN = 250
+
+# Dagster's version is pinned, so its notices that a parameter may change concern no user.
+warnings.filterwarnings("ignore", category=dg.BetaWarning)
 
 
 @dg.asset(group_name="dictionaries", kinds={"parquet"})

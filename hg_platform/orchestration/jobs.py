@@ -1,16 +1,19 @@
 """The assets, and the parts of the pipeline that run together."""
 
+from typing import Any
+
 import dagster as dg
 
+from hg_platform.orchestration.digest import digest_job
 from hg_platform.orchestration.ingest_assets import dictionaries, literature, parsed_files
 from hg_platform.orchestration.model_assets import MODEL_ASSETS, watchlist
 from hg_platform.orchestration.release_assets import release
 
-ASSETS = [dictionaries, parsed_files, literature, watchlist, *MODEL_ASSETS, release]
+ASSETS = [dictionaries, parsed_files, literature, watchlist, *MODEL_ASSETS.values(), release]
 
 PARSE = dg.AssetSelection.assets(parsed_files)
 INGEST = dg.AssetSelection.assets(dictionaries, literature)
-PUBLISH = dg.AssetSelection.assets(watchlist, *MODEL_ASSETS, release)
+PUBLISH = dg.AssetSelection.assets(watchlist, *MODEL_ASSETS.values(), release)
 
 parse_job = dg.define_asset_job("parse", PARSE, description="Read some MEDLINE files.")
 ingest_job = dg.define_asset_job(
@@ -20,5 +23,38 @@ publish_job = dg.define_asset_job(
     "publish", PUBLISH, description="Train what is stale, and publish what is new."
 )
 main_job = dg.define_asset_job("main", INGEST | PUBLISH, description="Ingest, train and publish.")
+dictionaries_job = dg.define_asset_job(
+    "refresh_dictionaries",
+    [dictionaries],
+    description="Read MeSH and UMLS again if their files have changed.",
+)
+RETRAIN_JOBS = {
+    name: dg.define_asset_job(
+        f"retrain_{asset.key.path[-1]}",
+        [asset],
+        config={"resources": {"run": {"config": {"retrain": "with_new_data"}}}},
+        description="Train a challenger on the new data, and promote it if it passes the gate.",
+    )
+    for name, asset in MODEL_ASSETS.items()
+}
 
-JOBS = [parse_job, ingest_job, publish_job, main_job]
+JOBS: list[Any] = [
+    *(parse_job, ingest_job, publish_job, main_job, dictionaries_job, digest_job),
+    *RETRAIN_JOBS.values(),
+]
+
+COMMAND_JOB = "run"
+"""What `hg-platform run` calls its job. `hg-platform ingest` shares the name of `ingest_job`."""
+AS_OF_JOB = "run_as_of"
+_WHOLE_PIPELINE = (COMMAND_JOB, main_job.name)
+INGESTING_JOBS = (parse_job.name, ingest_job.name, *_WHOLE_PIPELINE)
+
+_PARTS_OF_INGEST = (parse_job.name, dictionaries_job.name)
+MAKES_GOOD = {
+    ingest_job.name: _PARTS_OF_INGEST,
+    publish_job.name: _WHOLE_PIPELINE,
+    **dict.fromkeys(
+        _WHOLE_PIPELINE, (*_PARTS_OF_INGEST, ingest_job.name, publish_job.name, *_WHOLE_PIPELINE)
+    ),
+}
+"""The other jobs whose failures a job's success puts behind us."""

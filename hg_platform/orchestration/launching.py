@@ -1,5 +1,6 @@
 """Materialize the assets in this process, so that a command's run shows in the Dagster UI."""
 
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -7,13 +8,14 @@ from typing import Any
 import dagster as dg
 from dagster._core.errors import DagsterAssetCheckFailedError
 
-from hg_platform.errors import HgError
+from hg_platform.errors import HgError, ServiceError
 from hg_platform.home import Home
 from hg_platform.ingest import Intake
 from hg_platform.orchestration.checks import CHECKS
-from hg_platform.orchestration.jobs import ASSETS, INGEST, PARSE, PUBLISH
+from hg_platform.orchestration.history import note_outcomes
+from hg_platform.orchestration.jobs import AS_OF_JOB, ASSETS, COMMAND_JOB, INGEST, PARSE, PUBLISH, ingest_job
 from hg_platform.orchestration.partitions import range_tags, register_files
-from hg_platform.orchestration.resources import RunSettings
+from hg_platform.orchestration.resources import RunSettings, home_resource
 from hg_platform.storage.folder import FolderObjects
 
 Metadata = dict[str, dict[str, Any]]
@@ -36,16 +38,18 @@ def materialize(home: Home, run: RunSettings, intake: Intake, *, publish: bool) 
         if names := {file.name for file in intake.to_parse()}:
             selection |= PARSE
             tags = range_tags([name for name in register_files(instance, names) if name in names])
-        job = dg.define_asset_job(
-            "run" if publish else "ingest", selection, executor_def=dg.in_process_executor
-        )
-        resources = {"home": dg.ResourceDefinition.hardcoded_resource(home), "run": run}
+        name = (COMMAND_JOB if run.as_of is None else AS_OF_JOB) if publish else ingest_job.name
+        job = dg.define_asset_job(name, selection, executor_def=dg.in_process_executor)
+        resources = {"home": home_resource(lambda: home), "run": run}
         definitions = dg.Definitions(ASSETS, asset_checks=CHECKS, jobs=[job], resources=resources)
         quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
         try:
             result = definitions.resolve_job_def(job.name).execute_in_process(quiet, instance, tags=tags)
         except DagsterAssetCheckFailedError:
             raise HgError("The tensor differs from a recount. Run `hg-platform verify --repair`.") from None
+        finally:
+            with suppress(ServiceError):  # A store that is down has already failed the run by name.
+                note_outcomes(instance, home.store)
     events = (event.materialization for event in result.get_asset_materialization_events())
     return {
         event.asset_key.path[-1]: {key: item.value for key, item in event.metadata.items()}

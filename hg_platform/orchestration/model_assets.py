@@ -63,4 +63,4 @@ def _model_asset(name: str, key: str, description: str) -> dg.AssetsDefinition:
     return model
 
 
-MODEL_ASSETS = [_model_asset(name, *details) for name, details in _MODELS.items()]
+MODEL_ASSETS = {name: _model_asset(name, *details) for name, details in _MODELS.items()}

@@ -7,13 +7,20 @@ import dagster as dg
 from hg_platform.medline.ordering import in_natural_order
 from hg_platform.orchestration.ingest_assets import MEDLINE_FILES
 
+_DEFINITION = str(MEDLINE_FILES.name)
+
 
 def register_files(instance: dg.DagsterInstance, names: Collection[str]) -> list[str]:
     """Give each file a partition, and return all partitions in Dagster's order."""
-    definition = str(MEDLINE_FILES.name)
-    if new := set(names) - set(instance.get_dynamic_partitions(definition)):
-        instance.add_dynamic_partitions(definition, in_natural_order(new))
-    return list(instance.get_dynamic_partitions(definition))
+    if new := set(names) - set(instance.get_dynamic_partitions(_DEFINITION)):
+        instance.add_dynamic_partitions(_DEFINITION, in_natural_order(new))
+    return list(instance.get_dynamic_partitions(_DEFINITION))
+
+
+def retire_files(instance: dg.DagsterInstance, kept: Collection[str]) -> None:
+    """Drop all other partitions, such as last year's files once a new baseline has replaced them."""
+    for name in set(instance.get_dynamic_partitions(_DEFINITION)) - set(kept):
+        instance.delete_dynamic_partition(_DEFINITION, name)
 
 
 def range_tags(partitions: Sequence[str]) -> dict[str, str]:

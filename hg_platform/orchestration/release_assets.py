@@ -1,10 +1,12 @@
 """The published tables and the report."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import dagster as dg
 import polars as pl
 
+from hg_platform.home import Home
 from hg_platform.orchestration.metadata import ROW_COUNT, preview, table_spec
 from hg_platform.orchestration.model_assets import MODEL_ASSETS
 from hg_platform.orchestration.resources import HomeParam, RunSettings
@@ -23,7 +25,7 @@ _PREVIEWS = {
 _UPSTREAM: dict[str, list] = {
     "concepts": ["dictionaries", "cooccurrence"],
     "pairs": ["watchlist", "cooccurrence"],
-    "hypotheses": ["pairs", *MODEL_ASSETS],
+    "hypotheses": ["pairs", *MODEL_ASSETS.values()],
     "releases": ["changes"],
 }
 
@@ -52,9 +54,16 @@ def release(home: HomeParam, run: RunSettings) -> Iterator[dg.MaterializeResult]
     for name in RELEASE_TABLES:
         metadata = {ROW_COUNT: len(published.table(name, ["release"])), **shared, **_preview(published, name)}
         yield dg.MaterializeResult(asset_key=name, data_version=version, metadata=metadata)
-    page = dg.MetadataValue.path(home.store.objects.address_of(manifest.report[REPORT_PAGE].key))
-    metadata = {"report": page, "new": ", ".join(publication.reasons), "synthetic": home.synthetic, **shared}
-    yield dg.MaterializeResult(asset_key=REPORT, data_version=version, metadata=metadata)
+    metadata = {"new": ", ".join(publication.reasons), "synthetic": home.synthetic, **shared}
+    links = _report_links(home, manifest.report[REPORT_PAGE].key)
+    yield dg.MaterializeResult(asset_key=REPORT, data_version=version, metadata=links | metadata)
+
+
+def _report_links(home: Home, key: str) -> dict[str, Any]:
+    return {
+        "open": dg.MetadataValue.url(home.settings.operation.report_link(key)),
+        "report": dg.MetadataValue.path(home.store.objects.address_of(key)),
+    }
 
 
 def _preview(published: Release, name: str) -> dict[str, dg.MetadataValue]:

@@ -1,5 +1,7 @@
 """What assets are given: the home, and the settings of one run."""
 
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from datetime import timedelta
 from typing import Literal
 
@@ -8,13 +10,22 @@ from pydantic import Field
 
 from hg_platform.home import Home
 from hg_platform.ingest import Intake
+from hg_platform.orchestration.liveness import heartbeat
 
 HomeParam = dg.ResourceParam[Home]
 
 
-@dg.resource(description="The home that HG_HOME names. It is opened for each run, so edited settings apply.")
-def home_from_environment() -> Home:
-    return Home.open()
+def home_resource(open_home: Callable[[], Home]) -> dg.ResourceDefinition:
+    """Every run holds the home from start to end, so this is also where it shows that it lives."""
+
+    @dg.resource(description="The settings, and the store, sources and registry that they name.")
+    def home(context: dg.InitResourceContext) -> Iterator[Home]:
+        opened, instance, run = open_home(), context.instance, context.run
+        silence = opened.settings.operation.silence_seconds
+        with heartbeat(instance, run.run_id, silence) if instance and run else nullcontext():
+            yield opened
+
+    return home
 
 
 class RunSettings(dg.ConfigurableResource):

@@ -1,0 +1,40 @@
+"""The published files over HTTP, since a browser opens neither a path nor an s3:// address from a link."""
+
+import mimetypes
+import re
+from urllib.parse import urlsplit
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from hg_platform.errors import HgError
+from hg_platform.home import Home
+
+# Names of files and folders that are neither hidden nor a way up.
+_PUBLISHED = r"published(/[\w-][\w.-]*)+\.(html|json|parquet)"
+
+
+def site() -> Starlette:
+    home = Home.open()
+
+    def published(request: Request) -> Response:
+        key = request.path_params["key"]
+        data = home.store.objects.find(key) if re.fullmatch(_PUBLISHED, key) else None
+        if data is None:
+            return PlainTextResponse("Nothing is published at this address yet.", 404)
+        return Response(data, media_type=mimetypes.guess_type(key)[0] or "application/octet-stream")
+
+    hosts = ["127.0.0.1", "localhost", str(urlsplit(home.settings.operation.reports_url).hostname)]
+    return Starlette(
+        routes=[
+            Route("/", lambda _: RedirectResponse("published/latest/index.html")),
+            Route("/health", lambda _: PlainTextResponse("OK")),
+            Route("/{key:path}", published),
+        ],
+        middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=hosts)],
+        exception_handlers={HgError: lambda _, error: PlainTextResponse(str(error), 503)},
+    )

@@ -1,0 +1,70 @@
+"""Messages to the operator's webhook. Its address is a secret, so no error repeats it."""
+
+import html
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import requests
+
+from hg_platform.errors import InputError, ServiceError
+from hg_platform.home import Home
+from hg_platform.publishing.manifest import Shelf
+from hg_platform.publishing.publisher import REPORT_PAGE
+from hg_platform.queries.news import news_since
+from hg_platform.sources.http import TIMEOUT_SECONDS
+
+CHANGES_SENT = 200
+CHANGES_IN_TEXT = 15
+_CHANGE_COLUMNS = (
+    *("pair_id", "concept_a_name", "concept_c_name", "change", "cause"),
+    *("bridge", "bridge_name", "detail", "previous_rank", "rank", "articles"),
+)
+
+
+def send_troubles(home: Home, troubles: Sequence[str]) -> None:
+    """Tell all that is wrong now, or that nothing is any more."""
+    if troubles:
+        _post(home, "trouble", ["hg-platform needs attention:", *troubles], troubles=troubles)
+    else:
+        _post(home, "recovered", ["hg-platform has recovered."], troubles=[])
+
+
+def send_digest(home: Home, since: datetime) -> int:
+    """Tell the net news since a moment, most newsworthy first. Returns the number of changes."""
+    news = news_since(Shelf(home.store), since)
+    count, changes = len(news.changes), news.changes.select(_CHANGE_COLUMNS).head(CHANGES_SENT).to_dicts()
+    report = home.settings.operation.report_link(news.after.report[REPORT_PAGE].key)
+    lines = [
+        f"Changes since {since:%Y-%m-%d}: {count or 'none'}{' (synthetic)' if home.synthetic else ''}.",
+        *map(_worded, changes[:CHANGES_IN_TEXT]),
+        f"Report: {report}",
+    ]
+    releases = {"since": news.before.release, "release": news.after.release}
+    _post(home, "digest", lines, **releases, count=count, changes=changes, report=report)
+    return count
+
+
+def _worded(change: dict[str, Any]) -> str:
+    what = ": ".join(filter(None, (change["change"], change["bridge_name"] or change["detail"])))
+    return f"{change['concept_a_name']} and {change['concept_c_name']}, {what} ({change['cause']})"
+
+
+def _post(home: Home, event: str, lines: Sequence[str], **details: Any) -> None:
+    address = home.settings.operation.webhook
+    if address is None:
+        raise InputError("There is no webhook. Set operation.webhook.")
+    # Chat services read <...> in `text` as mentions and links.
+    body = {"event": event, "text": html.escape("\n".join(lines), quote=False), **details}
+    try:
+        reply = requests.post(
+            address.get_secret_value(), json=body, timeout=TIMEOUT_SECONDS, allow_redirects=False
+        )
+    except (requests.RequestException, ValueError) as error:
+        fault = f"could not be reached ({type(error).__name__})"
+    else:
+        if reply.status_code < 300:
+            return
+        fault = f"answered {reply.status_code}"
+    # Raised out here, it carries no trace of the library's error, which quotes the address.
+    raise ServiceError(f"The webhook {fault}. Check operation.webhook.")

@@ -1,0 +1,35 @@
+"""Everything that Dagster shows and runs, for one home."""
+
+from datetime import timedelta
+
+import dagster as dg
+
+from hg_platform.home import Home
+from hg_platform.orchestration.automation import schedules, sensors
+from hg_platform.orchestration.checks import CHECKS
+from hg_platform.orchestration.jobs import ASSETS, JOBS
+from hg_platform.orchestration.resources import RunSettings, home_resource
+from hg_platform.settings.loading import Settings
+
+
+def definitions(settings: Settings) -> dg.Definitions:
+    """The home is opened anew for each run and tick, so most edited settings apply without a reload."""
+    stale = timedelta(days=settings.operation.stale_days)
+    policy = dg.FreshnessPolicy.time_window(fail_window=stale, warn_window=stale / 2)
+
+    def with_freshness(spec: dg.AssetSpec) -> dg.AssetSpec:
+        follows_mirror = spec.group_name in ("medline", "release") and spec.partitions_def is None
+        return spec.replace_attributes(freshness_policy=policy) if follows_mirror else spec
+
+    return dg.Definitions(
+        assets=dg.map_asset_specs(with_freshness, ASSETS),
+        asset_checks=CHECKS,
+        jobs=JOBS,
+        sensors=sensors(settings.operation),
+        schedules=schedules(settings.operation),
+        resources={
+            "home": home_resource(lambda: Home.open(settings.home)),
+            "run": RunSettings.configure_at_launch(),
+        },
+        executor=dg.in_process_executor,
+    )

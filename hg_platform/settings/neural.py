@@ -12,19 +12,22 @@ Device = Literal["auto", "cpu"]
 
 
 class SetGnnSettings(Section):
-    recipe: Recipe = Field("tuned", description="`paper` draws examples as published.")
+    recipe: Recipe = Field("tuned", description="`paper` starts, draws examples and stops as published.")
     width: PositiveInt = 128
     rounds: PositiveInt = 3
     pooling: Pooling = "sum"
     margin: PositiveFloat = 1.0
     learning_rate: PositiveFloat = 1e-3
     batch_size: PositiveInt = 256
-    target_loss: NonNegativeFloat = Field(0.3, description="Stop when an epoch's loss falls below this.")
-    max_epochs: PositiveInt = 30
-    max_steps: PositiveInt = Field(1000, description="Start no epoch after this many batches.")
+    target_loss: NonNegativeFloat = Field(
+        0.3, description="Paper: stop when an epoch's loss falls below this."
+    )
+    strict_negatives: bool = Field(False, description="Paper: meeting an end or a generic term bars a term.")
+    max_epochs: PositiveInt = 40
+    epochs: PositiveInt = Field(6, description="Tuned: passes over the articles; more if there are few.")
     articles: PositiveInt = Field(100_000, description="The budget of articles, shared among the ends.")
     concepts: PositiveInt = Field(30_000, description="The budget of concepts, besides the monitored ones.")
-    frequency_power: NonNegativeFloat = 0.5
+    frequency_power: NonNegativeFloat = Field(0.5, description="Tuned: negatives follow counts so raised.")
     beam_width: PositiveInt = 16
     beam_pool: PositiveInt = Field(64, description="How many of the best single bridges may join a set.")
     device: Device = "auto"
@@ -42,7 +45,8 @@ class InterHgSettings(Section):
     dictionary_weight: NonNegativeFloat = Field(100.0, description="The paper's alpha.")
     orthogonality_weight: NonNegativeFloat = Field(1000.0, description="The paper's gamma.")
     temperature: PositiveFloat = Field(10.0, description="The paper's tau.")
-    zero_weight: NonNegativeFloat = 0.0
+    zero_weight: NonNegativeFloat = Field(0.1, description="Tuned: the weight of a cell that is not fitted.")
+    support_power: NonNegativeFloat = Field(0.15, description="Tuned: scores grow as this power of articles.")
     min_count: PositiveInt = Field(
         5, description="The articles that a concept needs, unless it is monitored."
     )

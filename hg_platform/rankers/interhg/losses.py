@@ -8,7 +8,7 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
-from hg_platform.rankers.interhg.targets import both_ways, largest_triples
+from hg_platform.rankers.interhg.triples import both_ways, largest_triples
 from hg_platform.settings.neural import InterHgSettings
 
 warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta", module=__name__)

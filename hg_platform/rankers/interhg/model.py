@@ -12,7 +12,7 @@ from hg_platform.dictionaries.codes import Codes, locate, to_uis
 from hg_platform.rankers.embedding_model import ROW_COLUMNS, EmbeddingModel, code_or_unknown
 from hg_platform.rankers.interface import Judgement, Scores, TrainingData
 from hg_platform.rankers.interhg.definitions import definitions
-from hg_platform.rankers.interhg.targets import cell_targets
+from hg_platform.rankers.lifts import log_lifts
 from hg_platform.rankers.training_articles import narrowed, training_articles
 from hg_platform.rankers.withheld_triples import judge_triples
 from hg_platform.settings.neural import InterHgSettings
@@ -38,7 +38,7 @@ class InterHg(EmbeddingModel[InterHgSettings]):
         padded = np.full((len(by_type), max(by_type["place"].list.len(), default=0)), -1)
         for row, places in zip(padded, by_type["place"], strict=True):
             row[: len(places)] = places
-        cells = cell_targets(articles.roles, settings.cells)
+        cells = log_lifts(articles.roles, settings.cells)
         concepts, types, losses = fit(cells, padded, settings, data.settings.seed)
         arrays = {
             "concepts": concepts,
@@ -55,8 +55,8 @@ class InterHg(EmbeddingModel[InterHgSettings]):
         scores = np.full(len(candidates), np.nan)
         if (ends := self.end_vectors(candidates, self._directions)) is not None:
             places = locate(self.vocabulary, candidates.bridges)
-            a, c = ((self._directions @ end)[places[places >= 0]] for end in _unit(ends))
-            scores[places >= 0] = bridge_scores(a, c)
+            every = bridge_scores(*(_unit(ends) @ self._directions.T)) * self._support
+            scores[places >= 0] = every[places[places >= 0]]
         return scores
 
     def explain(self, codes: Codes) -> pl.DataFrame:
@@ -85,12 +85,17 @@ class InterHg(EmbeddingModel[InterHgSettings]):
     def _directions(self) -> np.ndarray:
         return _unit(self.arrays["concepts"])
 
+    @cached_property
+    def _support(self) -> np.ndarray:
+        """Cosines favour rare concepts; the tuned recipe makes up for that."""
+        return self.arrays["articles"] ** (self.settings.support_power * (self.settings.recipe == "tuned"))
+
     def _score_triples(self, triples: Codes) -> Scores:
         places = locate(self.vocabulary, triples)
         known = (places >= 0).all(axis=1)
         a, b, c = self._directions[places[known].T]
         scores = np.full(len(triples), np.nan)
-        scores[known] = bridge_scores(np.vecdot(a, b), np.vecdot(b, c))
+        scores[known] = bridge_scores(np.vecdot(a, b), np.vecdot(b, c)) * self._support[places[known, 1]]
         return scores
 
 

@@ -30,9 +30,9 @@ class Examples:
 class WholeArticles:
     """The paper's: each article, against a term that is a stranger to the rest of it."""
 
-    def __init__(self, articles: sp.csr_array) -> None:
+    def __init__(self, articles: sp.csr_array, ignored: NDArray[np.bool_]) -> None:
         self._articles = articles
-        self._strangers = Strangers(articles)
+        self._strangers = Strangers(articles, ignored)
 
     def draw(self, random: np.random.Generator) -> Examples:
         sets = self._articles[random.permutation(self._articles.shape[0])]

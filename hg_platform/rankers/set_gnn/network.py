@@ -50,17 +50,6 @@ class Network(nn.Module):
         if settings.pooling == "attention":
             self.query = nn.Parameter(torch.empty(1, width))
 
-    @torch.no_grad()
-    def initialise(self, seed: int, embedding_sd: float = 1.0, gain: float = 1.0) -> "Network":
-        generator = torch.Generator().manual_seed(seed)
-        for weights in self.parameters():
-            if weights is self.embeddings:
-                weights.normal_(std=embedding_sd, generator=generator)
-            else:
-                bound = gain * weights.shape[1] ** -0.5
-                weights.uniform_(-bound, bound, generator=generator)
-        return self
-
     def terms(self, embeddings: Tensor) -> Terms:
         vectors = self.term_start(embeddings)
         return Terms(vectors, linear(vectors, self.term_update.first[:, self.settings.width :]))

@@ -14,7 +14,8 @@ _WORDS_PER_BLOCK = 1 << 14
 
 
 class Strangers:
-    def __init__(self, articles: sp.csr_array) -> None:
+    def __init__(self, articles: sp.csr_array, ignored: NDArray[np.bool_]) -> None:
+        """To have met an ignored term does not count against a term."""
         concepts = articles.shape[1]
         self._everything = np.zeros((1, -(-concepts // _WORD)), np.uint64)
         _set_bits(self._everything, np.zeros(concepts, int), np.arange(concepts))
@@ -22,6 +23,7 @@ class Strangers:
         first, second, _ = count_pairs(articles)
         _set_bits(self._met, first, second)
         _set_bits(self._met, second, first)
+        self._met[ignored] = 0
 
     def draw(self, sets: sp.csr_array, replaced: Places, random: np.random.Generator) -> NDArray[np.intp]:
         """For each set, a term from outside it that has met the fewest of its other terms: none, if possible.

@@ -1,12 +1,10 @@
-"""What InterHG fits: the co-occurrence matrix's cells, or each bridge's largest entries of the tensor."""
+"""Each bridge's largest entries of the tensor, which the Tensor variant fits."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
-
-from hg_platform.cooccurrence.tensor import count_pairs
 
 Places = NDArray[np.integer]
 
@@ -19,21 +17,6 @@ class Triples:
     """The upper triangle of the targets, with only the cells that are legs."""
     legs: Places
     """Two rows of places among those cells."""
-
-
-def cell_targets(articles: sp.csr_array, budget: int) -> sp.csr_array:
-    """log(1 + P / q) for each pair that co-occurs. It is symmetric, so this is its upper triangle."""
-    concepts = articles.shape[1]
-    first, second, counts = count_pairs(articles)
-    first, second = first.astype(np.int32), second.astype(np.int32)
-    totals = np.bincount(first, counts, concepts) + np.bincount(second, counts, concepts)
-    if len(counts) > budget:
-        # A cell is worth the share that it makes up of its rarer concept, so no concept is left without.
-        worth = counts / np.minimum(totals[first], totals[second])
-        kept = np.sort(np.argpartition(-worth, budget)[:budget])
-        first, second, counts = first[kept], second[kept], counts[kept]
-    targets = np.log1p(counts * totals.sum() / (totals[first] * totals[second])).astype(np.float32)
-    return sp.csr_array((targets, (first, second)), shape=(concepts, concepts))
 
 
 def both_ways(cells: sp.csr_array) -> sp.csr_array:

@@ -92,7 +92,7 @@ def _already_parsed(
     return done
 
 
-def _receipt_key(file: SourceFile) -> str:
+def _receipt_key(file: SourceFile | ParsedFile) -> str:
     return f"{RECEIPTS}/{digest(file.name, file.fingerprint)}.json"
 
 
@@ -136,16 +136,19 @@ def _outcomes(
 def _parse(store: Store, file: SourceFile, before: ParsedFile | None, read: Reader) -> ParsedFile:
     with fetched_with_md5(file) as (path, md5):
         if before and before.md5 == md5:
-            parsed = before.but(fingerprint=file.fingerprint)
-        else:
-            parsed = _stored(store, file, md5, read(path, file.name))
-    store.objects.put(_receipt_key(file), parsed.model_dump_json().encode())
+            return _with_receipt(store, before.but(fingerprint=file.fingerprint))
+        return keep_parsed(store, file, md5, read(path, file.name))
+
+
+def _with_receipt(store: Store, parsed: ParsedFile) -> ParsedFile:
+    store.objects.put(_receipt_key(parsed), parsed.model_dump_json().encode())
     return parsed
 
 
-def _stored(store: Store, file: SourceFile, md5: str, content: FileContent) -> ParsedFile:
+def keep_parsed(store: Store, file: SourceFile, md5: str, content: FileContent) -> ParsedFile:
+    """Store what a file holds, and its receipt."""
     pmids = content.events["pmid"].to_numpy()
-    return ParsedFile(
+    parsed = ParsedFile(
         name=file.name,
         fingerprint=file.fingerprint,
         md5=md5,
@@ -155,6 +158,7 @@ def _stored(store: Store, file: SourceFile, md5: str, content: FileContent) -> P
         first_pmid=int(pmids.min()) if len(pmids) else 0,
         last_pmid=int(pmids.max(initial=0)),
     )
+    return _with_receipt(store, parsed)
 
 
 def _summary(faults: Sequence[str]) -> str:

@@ -8,7 +8,9 @@ from typing import Any
 import click
 
 from hg_platform import __version__
+from hg_platform.cli.evaluate import evaluate
 from hg_platform.cli.maintain import clean, status, verify
+from hg_platform.cli.models import models
 from hg_platform.cli.pipeline import ingest, run
 from hg_platform.cli.questions import bridges, discover, score, trace
 from hg_platform.cli.tables import changes, export
@@ -33,7 +35,10 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, ingest, bridges, discover, score, trace, changes, export, status, verify, clean, ui],
+    commands=[
+        *(run, ingest, bridges, discover, score, trace, changes, export),
+        *(evaluate, models, status, verify, clean, ui),
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__)

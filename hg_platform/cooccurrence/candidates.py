@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,13 +28,17 @@ class Kind(IntEnum):
     GENERIC = 4
 
 
+@lru_cache(maxsize=4096)
+def _codes_of(end: End, dictionary: Dictionary) -> tuple[int, Codes]:
+    return to_code(end.concept), end.members(dictionary)
+
+
 class Side:
     """The literature of one end of a pair."""
 
     def __init__(self, corpus: Corpus, dictionary: Dictionary, end: End) -> None:
         self._corpus = corpus
-        self.code = to_code(end.concept)
-        self.members = end.members(dictionary)
+        self.code, self.members = _codes_of(end, dictionary)
 
     @cached_property
     def pmids(self) -> Pmids:

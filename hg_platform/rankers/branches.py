@@ -13,6 +13,7 @@ END_TREES = "CDF"
 """Diseases, chemicals and psychology."""
 BIOLOGICAL_TREES = "ABCDFG"
 """Those, with anatomy, organisms and processes."""
+LARGEST_FAMILY = 5000
 
 
 def in_trees(dictionary: Dictionary, codes: Codes, letters: str) -> NDArray[np.bool_]:
@@ -31,8 +32,24 @@ def branches_of(dictionary: Dictionary, codes: Codes) -> list[set[str]]:
     ]
 
 
-@lru_cache(maxsize=4)
+def kinship(dictionary: Dictionary, code: int, vocabulary: Codes) -> NDArray[np.float32]:
+    """How near each concept is to this one, from 0 to 1: the smaller a family that holds both, the nearer."""
+    near = np.zeros(len(vocabulary) + 1, np.float32)
+    for head in (code, *dictionary.ancestors(code).tolist()):
+        family = _family(dictionary, head)
+        places = locate(vocabulary, family)
+        near[places] = near[places].clip(min=1 - np.log(len(family)) / np.log(LARGEST_FAMILY))
+    return near[:-1]
+
+
+@lru_cache(maxsize=8)
 def _members(dictionary: Dictionary, letters: str) -> Codes:
     places = dictionary.concepts.select("code", "tree_numbers").explode("tree_numbers")
     inside = places.filter(pl.col("tree_numbers").str.head(1).is_in(list(letters)))
     return inside["code"].unique().sort().to_numpy()
+
+
+@lru_cache(maxsize=4096)
+def _family(dictionary: Dictionary, head: int) -> Codes:
+    below = dictionary.descendants(head)
+    return np.append(np.int32(head), below[below >= FIRST_DESCRIPTOR])

@@ -13,7 +13,7 @@ from hg_platform.cooccurrence.candidates import Candidates, Kind
 from hg_platform.cooccurrence.corpus import Corpus
 from hg_platform.cooccurrence.significance import Reals
 from hg_platform.cooccurrence.tensor import count_pairs
-from hg_platform.dictionaries.codes import Codes, locate, to_code, to_uis
+from hg_platform.dictionaries.codes import Codes, locate, to_codes, to_uis
 from hg_platform.dictionaries.dictionary import Dictionary
 from hg_platform.rankers.branches import END_TREES, branches_of, in_trees, is_biological
 from hg_platform.watchlist import End, Pair
@@ -68,8 +68,8 @@ def distant_pairs(a: Codes, c: Codes, dictionary: Dictionary, seed: int) -> Iter
 
 
 def is_withheld_pair(pair: Pair) -> bool:
-    """The fixed share of pairs that no registered default ranker trains on, so that all can be judged on it."""
-    a, c = np.sort([[to_code(pair.a.concept)], [to_code(pair.c.concept)]], axis=0)
+    """The fixed share of pairs that no registered version trains on, so that all can be judged on it."""
+    a, c = np.sort(to_codes([pair.a.concept, pair.c.concept]))[:, None]
     return bool(scrambled(pair_keys(a, c), _WITHHELD_SEED)[0] % np.uint64(WITHHELD_ONE_IN) == 0)
 
 
@@ -118,15 +118,15 @@ class Case:
     def ndcg(self, scores: Reals) -> float:
         """Of the judged terms in the order that users see, given a score for every candidate."""
         order = np.argsort(-scores[self.judged], kind="stable")
-        return float(self.gains[order[:DEPTH]] @ _DISCOUNTS / self._ideal)
+        return float(self.gains[order[:DEPTH]] @ _DISCOUNTS / self.ideal)
 
     @property
     def shuffled_ndcg(self) -> float:
         """The mean over all orders."""
-        return float(self.gains.mean() * _DISCOUNTS.sum() / self._ideal)
+        return float(self.gains.mean() * _DISCOUNTS.sum() / self.ideal)
 
     @property
-    def _ideal(self) -> float:
+    def ideal(self) -> float:
         return float(np.sort(self.gains)[::-1][:DEPTH] @ _DISCOUNTS)
 
 

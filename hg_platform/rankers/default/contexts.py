@@ -1,0 +1,73 @@
+"""What one end's literature says where it comes nearest to the other end.
+
+An article that joined A and C would resemble those of A's articles that read most like C's, and the reverse.
+So each literature is weighted in several ways, and each way gives every candidate a share.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hg_platform.cooccurrence.candidates import Candidates, Side
+from hg_platform.cooccurrence.significance import Reals
+from hg_platform.rankers.branches import kinship
+
+Floats = NDArray[np.floating]
+
+NEIGHBOURS = {"nearest": 8, "near": 25, "around": 80}
+"""An article's weight falls by a factor of e with each so many articles that are more like the other end."""
+WEIGHTINGS = (*NEIGHBOURS, "typical", "kindred", "recent")
+RARITY_POWER = 3
+KINLESS_WEIGHT = 0.02
+
+
+def term_weights(candidates: Candidates) -> Floats:
+    """What a shared term adds to the likeness of two articles: more if it is rare, and nothing if generic."""
+    corpus = candidates.corpus
+    weights = np.log((corpus.size + 1) / (corpus.totals + 0.5), dtype=np.float32) ** RARITY_POWER
+    ignored = corpus.columns(
+        np.concatenate([candidates.dictionary.generic, candidates.a.members, candidates.c.members])
+    )
+    weights[ignored[ignored >= 0]] = 0
+    return weights
+
+
+class Context:
+    """One end's articles as weighted vectors of terms."""
+
+    def __init__(self, candidates: Candidates, side: Side, weights: Floats) -> None:
+        self.side = side
+        self.kinship = kinship(candidates.dictionary, side.code, candidates.corpus.vocabulary)
+        self._matrix = side.sample.matrix
+        self._weights = weights
+        self._norms = np.sqrt(self._matrix @ weights) + 1
+
+    def shares(self, other: "Context") -> dict[str, Reals]:
+        """Each concept's share of these articles, under each weighting."""
+        towards_other = _places(self._likeness(other))
+        weightings = {name: np.exp(-towards_other / scale) for name, scale in NEIGHBOURS.items()}
+        weightings["typical"] = self._likeness(self) ** 2
+        weightings["kindred"] = self._matrix @ (other.kinship**2 * (self._weights > 0)) + KINLESS_WEIGHT
+        weightings["recent"] = self._recency()
+        table = np.column_stack([weights / (weights.sum() or 1) for weights in weightings.values()])
+        return dict(zip(weightings, (self._matrix.T @ table.astype(np.float32)).T, strict=True))
+
+    def _likeness(self, to: "Context") -> Floats:
+        """Each article's cosine with the centre of a literature, up to a constant."""
+        return self._matrix @ to._centre / self._norms
+
+    @cached_property
+    def _centre(self) -> Floats:
+        return self._matrix.T @ (1 / self._norms) * self._weights
+
+    def _recency(self) -> Reals:
+        """Rises evenly from the oldest article to the newest. An undated one counts as the oldest."""
+        return _places(-self.side.sample.years) + len(self._norms) / 10
+
+
+def _places(values: NDArray[np.number]) -> Reals:
+    """Places by falling value, from 0. Equal values share the middle of their places."""
+    _, groups, sizes = np.unique(-values, return_inverse=True, return_counts=True)
+    middles = sizes.cumsum() - sizes / 2
+    return (middles - middles[:1])[groups]

@@ -1,0 +1,57 @@
+"""A row of plain facts for each candidate of a pair. Columns about one leg end in `_ab` or `_bc`."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hg_platform.cooccurrence.candidates import Candidates
+from hg_platform.cooccurrence.significance import Reals
+from hg_platform.rankers.branches import in_trees, is_biological
+from hg_platform.rankers.default.contexts import WEIGHTINGS, Context, term_weights
+
+Rows = dict[str, Reals]
+"""By column."""
+
+LEGS = ("ab", "bc")
+TREES = {"chemical": "D", "disease": "C"}
+
+
+def features(candidates: Candidates) -> Rows:
+    weights, dictionary, bridges = term_weights(candidates), candidates.dictionary, candidates.bridges
+    a, c = (Context(candidates, side, weights) for side in (candidates.a, candidates.c))
+    columns: dict[str, ArrayLike] = {
+        "corpus_size": candidates.corpus.size,
+        "articles": candidates.totals,
+        "biological": is_biological(dictionary, bridges),
+        **{name: in_trees(dictionary, bridges, tree) for name, tree in TREES.items()},
+        **_direct_evidence(candidates),
+    }
+    for leg, own, other in zip(LEGS, (a, c), (c, a), strict=True):
+        columns |= {f"{name}_{leg}": values for name, values in _leg(candidates, own, other).items()}
+    return {name: np.full(len(candidates), value, float) for name, value in columns.items()}
+
+
+def example_features() -> Rows:
+    """A chemical that is in a tenth of either literature, however that is weighted."""
+    common = {"corpus_size": 30_000, "articles": 300, "articles_ac": 0, "articles_abc": 0}
+    kind = {"biological": 1, "chemical": 1, "disease": 0}
+    leg = {"end_size": 200, "end_chemical": 0, "end_disease": 1, "articles": 20, "kinship": 0}
+    shares = dict.fromkeys(WEIGHTINGS, 0.1)
+    legs = {f"{name}_{suffix}": value for suffix in LEGS for name, value in (leg | shares).items()}
+    return {name: np.array([value], float) for name, value in (common | kind | legs).items()}
+
+
+def _leg(candidates: Candidates, own: Context, other: Context) -> dict[str, ArrayLike]:
+    end = np.array([own.side.code], np.int32)
+    by_concept = {"articles": own.side.counts, "kinship": own.kinship, **own.shares(other)}
+    return {
+        "end_size": own.side.size,
+        **{f"end_{name}": in_trees(candidates.dictionary, end, tree) for name, tree in TREES.items()},
+        **{name: values[candidates.columns] for name, values in by_concept.items()},
+    }
+
+
+def _direct_evidence(candidates: Candidates) -> dict[str, ArrayLike]:
+    """The articles that have both ends, as far as the smaller literature's sample holds them."""
+    sample = min(candidates.a, candidates.c, key=lambda side: side.size).sample
+    direct = sample[np.isin(sample.pmids, candidates.direct, assume_unique=True)]
+    return {"articles_ac": len(direct), "articles_abc": direct.counts[candidates.columns]}

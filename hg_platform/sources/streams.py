@@ -42,7 +42,7 @@ class _Gunzipped(io.RawIOBase):
             count = self._content.readinto(buffer)
         except EOFError:
             raise self._refusal("the gzip data is cut off. Fetch the file again") from None
-        except (OSError, isal_zlib.IsalError) as error:
+        except (OSError, isal_zlib.error) as error:  # type: ignore[misc]
             raise self._refusal(f"the gzip data is corrupt ({error}). Fetch the file again") from None
         self._size += count
         if self._size > FREE_EXPANSION_BYTES + MAX_EXPANSION * self._file.tell():

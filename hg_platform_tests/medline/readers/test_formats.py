@@ -61,7 +61,7 @@ def test_the_counts_of_real_files(data, name, records, with_headings, deletions,
 @pytest.mark.parametrize(
     ("pattern", "events"),
     [
-        ("formats/*.xml*", 899),
+        ("formats/*.xml*", 900),
         pytest.param("efetch-alzheimer/*.gz", 3690, marks=pytest.mark.slow),
         pytest.param("mirror/*/*.gz", 64881, marks=pytest.mark.slow),
     ],
@@ -72,7 +72,7 @@ def test_real_xml_equals_lxmls_reading(data, pattern, events):
         content = read_file(path, path.name)
         with open_stream(path) as stream:
             assert content.events.to_dicts() == oracle_rows(stream)
-        total += len(content.events) + sum(content.counts.skipped.values()) * pattern.startswith("efetch")
+        total += len(content.events) + content.counts.skipped.get("book", 0)
     assert total == events
 
 

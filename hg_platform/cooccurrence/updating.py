@@ -36,7 +36,9 @@ class Updater:
         known = max((place + 1 for place, file in enumerate(files) if file in applied), default=0)
         disturbed = applied ^ set(files[:known])
         literature = before
-        if not known or sum(file.rows for file in disturbed) > self._batch_rows:
+        too_many = sum(file.rows for file in disturbed) > self._batch_rows
+        # A file that is replaced or forgotten because its events are lost cannot say what it touched.
+        if not known or too_many or not all(self._store.is_intact(file.events) for file in disturbed):
             literature, known = Literature(), 0
         elif disturbed:
             pmids = pl.concat(read_frame(self._store, file.events, ["pmid"]) for file in disturbed)["pmid"]

@@ -82,11 +82,11 @@ class PairNews:
         moved = np.array([bridge for bridge, _, _ in moves], np.int32)
         differences = self._leg_differences(moved) if moves and self._new_files else [_NO_PMIDS] * len(moves)
         for (bridge, old, new), pmids in zip(moves, differences, strict=True):
-            change = self._move(old, new)
-            by_data = self._move(old, self._rank_under_old_model(bridge)) == change
-            if change and (_is_marked(old, new) or (by_data and len(pmids))):
-                cause, behind = (self._data_cause(pmids), pmids) if by_data else (Cause.MODEL, _NO_PMIDS)
-                yield News(change, cause, behind, bridge, previous_rank=old or None, rank=new or None)
+            change, by_data = self._move(old, new), self._rank_under_old_model(bridge)
+            if change and self._move(old, by_data) == change and (len(pmids) or _is_marked(old, by_data)):
+                yield News(change, self._data_cause(pmids), pmids, bridge, None, old or None, new or None)
+            elif change and _is_marked(old, new):
+                yield News(change, Cause.MODEL, _NO_PMIDS, bridge, None, old or None, new or None)
 
     def _move(self, old: int, new: int) -> Change | None:
         was_in, is_in = (0 < rank <= self._settings.top_bridges for rank in (old, new))

@@ -1,11 +1,12 @@
 """Write a release, check it, and only then point readers to it."""
 
+import logging
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import hg_platform
-from hg_platform.dictionaries.codes import to_code
 from hg_platform.dictionaries.dictionary import Dictionary, load_dictionary
 from hg_platform.errors import HgError, ServiceError
 from hg_platform.home import Home
@@ -18,13 +19,14 @@ from hg_platform.publishing.report import render_redirect, render_report
 from hg_platform.publishing.snapshot import Snapshot
 from hg_platform.storage.faults import INGEST, PUBLICATION, clear_fault, current_faults, recording
 from hg_platform.storage.frames import to_parquet
-from hg_platform.storage.manifest import State
+from hg_platform.storage.manifest import Ref, State
 from hg_platform.storage.objects import ConflictError
-from hg_platform.storage.store import COMMIT_ATTEMPTS, Store
-from hg_platform.watchlist import End, Pair
+from hg_platform.storage.store import DamagedObjectError, Store, attempts
 
 REPORT_PAGE = "index.html"
 Files = dict[str, bytes]
+
+log = logging.getLogger(__name__)
 
 
 class PublicationHeldError(HgError):
@@ -49,7 +51,9 @@ def publish(home: Home, as_of: int | None = None, *, accept_drop: bool = False) 
 
 
 def _publish(home: Home, shelf: Shelf, accept_drop: bool) -> Publication:
-    for _ in range(COMMIT_ATTEMPTS):
+    with suppress(DamagedObjectError):  # A new release may be about to replace a damaged one.
+        repair_copies(shelf)  # Even if this publication is held.
+    for _ in attempts():
         # The pointer is read before the state, so a release never follows one with newer data.
         pointer, tag = shelf.pointer()
         previous = pointer and home.store.read_record(Manifest, pointer.manifest)
@@ -59,6 +63,8 @@ def _publish(home: Home, shelf: Shelf, accept_drop: bool) -> Publication:
         snapshot = Snapshot.of_state(home.store, state, shelf.as_of)
         inputs = current_inputs(home, snapshot)
         reasons = inputs.differences(previous.inputs) if previous else ["first release"]
+        if previous and previous.release in state.unsound_releases:
+            reasons.append("repair")
         if previous and not reasons:
             manifest = previous
         else:
@@ -70,7 +76,7 @@ def _publish(home: Home, shelf: Shelf, accept_drop: bool) -> Publication:
                 home.store.swap_pointer(shelf.pointer_key, latest, tag)
             except ConflictError:
                 continue
-        repair_copies(shelf)
+            repair_copies(shelf)
         return Publication(manifest, reasons)
     raise ServiceError(f"Other writers kept publishing to {home.store.address}. Try again.")
 
@@ -80,7 +86,7 @@ def repair_copies(shelf: Shelf) -> None:
     objects, copied = shelf.store.objects, None
     while (manifest := shelf.latest()) and manifest.release != copied:
         for name, ref in manifest.tables.items():
-            key = f"{shelf.prefix}latest/{name}.parquet"
+            key = shelf.copy_key(name)
             if not shelf.store.is_intact(ref.but(key=key)):
                 objects.put(key, shelf.store.read(ref))
         key, page = (
@@ -108,16 +114,8 @@ def _draft(state: State, snapshot: Snapshot, inputs: Inputs, previous: Manifest 
 
 def _pair_ids(inputs: Inputs, previous: Manifest | None, dictionary: Dictionary) -> tuple[str, ...]:
     """A pair keeps its id when MeSH replaces one of its concepts."""
-
-    def current(end: End) -> End:
-        successor = dictionary.describe([to_code(end.concept)])["replaced_by"].item()
-        return end.but(concept=successor or end.concept)
-
-    def renewed(pair: Pair) -> str:
-        return pair.but(a=current(pair.a), c=current(pair.c)).pair_id
-
     earlier = zip(previous.inputs.watchlist.pairs, previous.pair_ids, strict=True) if previous else ()
-    ids = {renewed(pair): pair_id for pair, pair_id in earlier}
+    ids = {pair.updated(dictionary).pair_id: pair_id for pair, pair_id in earlier}
     return tuple(ids.get(pair.pair_id, pair.pair_id) for pair in inputs.watchlist.pairs)
 
 
@@ -132,7 +130,13 @@ def _hold_if_dropped(manifest: Manifest, previous: Manifest, largest_drop: float
 
 def release_files(store: Store, manifest: Manifest, previous: Manifest | None) -> tuple[Files, Files]:
     """A release's tables and report, as bytes."""
-    tables = build_tables(store, manifest, previous)
+    try:
+        tables = build_tables(store, manifest, previous)
+    except DamagedObjectError:
+        if previous is None or previous.release not in store.state().unsound_releases:
+            raise
+        log.warning("Release %s is beyond repair, so the changes since then are unknown.", previous.release)
+        tables = build_tables(store, manifest, None)
     if faults := release_faults(tables):
         raise PublicationHeldError(f"The new release failed its checks: {'; '.join(faults)}.")
     types = load_dictionary(store, manifest.inputs.dictionary).semantic_types
@@ -147,13 +151,18 @@ def _write(shelf: Shelf, manifest: Manifest, previous: Manifest | None) -> tuple
         tables={name: store.add_as(f"{folder}{name}.parquet", data) for name, data in tables.items()},
         report={path: store.add_as(f"{folder}report/{path}", data) for path, data in report.items()},
     )
-    latest = Latest(
+    data = manifest.model_dump_json(indent=1).encode()
+    ref = store.add_spare(store.add_as(shelf.manifest_key(manifest.release), data), data)
+    return manifest, pointer_to(ref, manifest)
+
+
+def pointer_to(ref: Ref, manifest: Manifest) -> Latest:
+    return Latest(
         release=manifest.release,
         created_at=manifest.created_at,
-        manifest=store.add_as(f"{folder}manifest.json", manifest.model_dump_json(indent=1).encode()),
+        manifest=ref,
         tables={name: ref.key for name, ref in manifest.tables.items()},
         report=manifest.report[REPORT_PAGE].key,
         snapshot=manifest.inputs.literature.snapshot,
         watchlist_errors=len(manifest.inputs.watchlist.mistakes),
     )
-    return manifest, latest

@@ -19,7 +19,8 @@ def write_sample(folder: Path) -> None:
     """Write medline/, mesh/ and watchlist.csv. Files that are already right are left untouched."""
     _write_mirror(folder / "medline")
     _write_dictionaries(folder / "mesh")
-    write_text(folder / "watchlist.csv", WATCHLIST)
+    if not (folder / "watchlist.csv").exists():  # A newcomer may edit it.
+        write_text(folder / "watchlist.csv", WATCHLIST)
 
 
 def _write_mirror(folder: Path) -> None:

@@ -68,7 +68,9 @@ def stored(snapshot):
     )
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize(
+    "seed", [*range(6), *(pytest.param(n, marks=pytest.mark.slow) for n in range(6, 24))]
+)
 def test_incremental_equals_replay(store, tmp_path, seed):
     chance, source = random.Random(seed), tmp_path / "medline"
     write_mesh(tmp_path / "mesh", 2025, [*DESCRIPTORS, SUBSTANCES[0]])

@@ -3,8 +3,8 @@ import pytest
 import scipy.sparse as sp
 from scipy.stats import false_discovery_control, hypergeom
 
+from hg_platform.cooccurrence.pair_counts import count_pairs
 from hg_platform.cooccurrence.significance import log_p_values, q_values
-from hg_platform.cooccurrence.tensor import count_pairs
 
 
 @pytest.mark.parametrize(("columns", "density"), [(1, 0.5), (40, 0.3), (65_536, 2e-4), (200_000, 1e-4)])

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 import scipy.sparse as sp
 
-from hg_platform.cooccurrence.tensor import count_pairs
+from hg_platform.cooccurrence.pair_counts import count_pairs
 from hg_platform.rankers.baselines.embeddings import EmbeddingTable, Vectors
 from hg_platform.rankers.baselines.sampling import baseline_articles
 from hg_platform.rankers.interface import TrainingData

@@ -8,7 +8,7 @@ import numpy as np
 
 from hg_platform.cooccurrence.articles import Articles
 from hg_platform.cooccurrence.candidates import Candidates
-from hg_platform.cooccurrence.tensor import count_pairs
+from hg_platform.cooccurrence.pair_counts import count_pairs
 from hg_platform.dictionaries.codes import Codes, locate
 from hg_platform.rankers.baselines.sampling import baseline_articles
 from hg_platform.rankers.interface import Ranker, Scores, TrainingData

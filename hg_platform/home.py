@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from hg_platform.errors import InputError
 from hg_platform.settings.loading import NLM, Settings, load_settings
-from hg_platform.storage.store import Store
+from hg_platform.storage.store import DamagedObjectError, Store
 
 if TYPE_CHECKING:
     from hg_platform.registry.tracking import Registry
@@ -25,7 +25,10 @@ class Home:
     @cached_property
     def synthetic(self) -> bool:
         """Until a source is set, here or in the store, the sample stands in, with a store and registry of its own."""
-        return self.settings.medline is None and self._real_store.state().source is None
+        try:
+            return self.settings.medline is None and self._real_store.state().source is None
+        except DamagedObjectError:
+            return False  # Something real is there, and `verify` must be able to open it.
 
     @property
     def folder(self) -> Path:

@@ -11,6 +11,11 @@ from hg_platform.cli.options import as_of_option, json_option, with_home
 if TYPE_CHECKING:
     from hg_platform.home import Home
 
+_BEYOND_REPAIR = (
+    "Restore these from a backup. Or else let `hg-platform run` publish anew, and then remove the releases "
+    "that need them with `hg-platform clean --keep-releases N`."
+)
+
 
 @click.command()
 @click.option("--check", is_flag=True, help="Exit with 1 if there is any trouble.")
@@ -55,18 +60,20 @@ def status(home: "Home", check: bool, as_of: int | None, as_json: bool) -> None:
 @with_home
 def verify(home: "Home", repair: bool, as_json: bool) -> None:
     """Check every checksum, and count the citations again."""
+    from hg_platform.maintenance import repair as repairing
     from hg_platform.maintenance import verification
+    from hg_platform.storage.store import REPAIR_HINT
 
-    found = verification.verify(home.store)
-    if repair and found.faults:
-        from hg_platform.maintenance.repair import Repair
-
-        click.echo(f"Faults to repair: {len(found.faults)}", err=True)
-        Repair(home, found).run()
-        found = verification.verify(home.store)
-    sound = f"All {found.objects:,} objects are intact, and the tensor equals a recount."
-    as_data = {"objects": found.objects, "faults": found.faults, "synthetic": home.synthetic}
-    click.echo(json.dumps(as_data) if as_json else "\n".join(found.faults) or sound)
+    mended, found = repairing.repair(home) if repair else ([], verification.verify(home.store))
+    lines = [f"Mended: {fault}" for fault in mended]
+    if not found.faults:
+        lines.append(f"All {len(found.refs):,} objects are intact, and the tensor equals a recount.")
+    elif repair:
+        lines += [*(f"Cannot be mended: {fault}" for fault in found.faults), _BEYOND_REPAIR]
+    else:
+        lines += [*found.faults, REPAIR_HINT]
+    as_data = {"objects": len(found.refs), "mended": mended, "faults": found.faults}
+    click.echo(json.dumps(as_data | {"synthetic": home.synthetic}) if as_json else "\n".join(lines))
     if found.faults:
         raise SystemExit(1)
 

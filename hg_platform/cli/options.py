@@ -45,6 +45,7 @@ def with_home(command: Command) -> Command:
         from hg_platform.home import SYNTHETIC_NOTICE, Home
 
         found = Home.open(home, **{name: options.pop(name, None) for name in _SETTINGS})
+        found.store.refuse_newer_format()
         if found.synthetic:
             click.echo(SYNTHETIC_NOTICE, err=True)
         command(found, **options)

@@ -1,30 +1,37 @@
 """Remove what nothing needs any more."""
 
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
-from hg_platform.maintenance.verification import needed_by
-from hg_platform.medline.parsing import receipts
+from hg_platform.maintenance.manifests import commits, releases
+from hg_platform.maintenance.verification import needed_by_commit, needed_by_release
+from hg_platform.medline.parsing import RECEIPTS, receipts
 from hg_platform.publishing.manifest import shelves
-from hg_platform.storage.manifest import State, refs_in
+from hg_platform.publishing.tables import RELEASE_TABLES
+from hg_platform.storage.folder import UNFINISHED
+from hg_platform.storage.manifest import Literature, State, refs_in
 from hg_platform.storage.objects import ObjectInfo
-from hg_platform.storage.store import STATE_POINTER, Pointer, Store, parse_record
+from hg_platform.storage.store import CHECKED_SUFFIX, MANIFESTS, SPARES, Store
 
 GRACE = timedelta(days=1)
-_UNFINISHED_LOAD = timedelta(days=30)
-# Receipts go before the objects that they list. Nothing outside these folders is ever removed.
-_FOLDERS = (
-    "receipts",
-    "manifests",
-    "parsed",
-    "dictionaries",
-    "citations",
-    "index",
-    "superseded",
-    "cells",
-    "totals",
-    "names",
-    "models",
+UNFINISHED_LOAD = timedelta(days=30)
+
+_HASH = "[0-9a-f]{32}"
+_RELEASE = r"published/(?:as-of/\d+/)?releases/(\d{8}T\d{6}Z-[0-9a-f]+)"
+_RELEASE_MANIFEST = re.compile(rf"{_RELEASE}/manifest\.json|{SPARES}/{_RELEASE}/{_HASH}\.json")
+_FOLDERS = f"({SPARES}/)?{MANIFESTS}|parsed|dictionaries|citations|index|superseded|cells|totals|names|models"
+# A store may share its folder or prefix with others, so only keys that it could have written are removed.
+_OWN_KEY = re.compile(
+    "|".join(
+        [
+            rf"({_FOLDERS})/{_HASH}\.\w+",
+            rf"{RECEIPTS}/[0-9a-f]{{16}}\.json",
+            rf"{_RELEASE}/(({'|'.join(RELEASE_TABLES)})\.parquet|report/[^/]+\.(html|js))",
+            _RELEASE_MANIFEST.pattern,
+            rf"(.*/)?\.{_HASH}{re.escape(UNFINISHED)}",
+        ]
+    )
 )
 
 
@@ -32,52 +39,68 @@ def clean(
     store: Store, keep_releases: int | None = None, grace: timedelta = GRACE, *, dry_run: bool = False
 ) -> list[ObjectInfo]:
     """Remove and return the unneeded objects. Whatever a job begun within `grace` may use is spared."""
-    now = datetime.now(UTC)
-    folders = [f"{name}/" for name in _FOLDERS] + [f"{shelf.prefix}releases/" for shelf in shelves(store)]
-    needed = set(_needed(store, keep_releases, now - grace))
-    # Listing comes last, so that an old object which a writer has just put again counts as new.
-    listed = (info for folder in folders for info in store.objects.list(folder))
-    unneeded = [info for info in listed if info.key not in needed and info.modified < now - grace]
-    if not dry_run:
-        for info in unneeded:
+    cutoff = datetime.now(UTC) - grace
+    listed = {info.key: info for info in store.objects.list("") if _OWN_KEY.fullmatch(info.key)}
+    old = {key for key, info in listed.items() if info.modified < cutoff}
+    needs = _Needs(store, keep_releases, cutoff, old)
+    unneeded = [
+        listed[key] for key in _in_safe_order(old - needs.kept - set(_loading(store, listed, cutoff)))
+    ]
+    if dry_run:
+        return unneeded
+    store.commit(lambda state: state.but(rebuilt=needs.stand_ins(state)))
+    removed = []
+    for info in unneeded:
+        # A writer that comes to the same bytes puts them under the same key, which makes it new again.
+        if (modified := store.objects.modified(info.key)) and modified < cutoff:
             store.objects.delete(info.key)
-        in_use = {ref.key for ref in refs_in(store.state())}
-        for copy in store.cache.list(""):
-            if copy.key not in in_use and copy.modified < now - grace:
-                store.cache.delete(copy.key)
-    return unneeded
+            removed.append(info)
+    for copy in store.cache.list(""):
+        if copy.key.removesuffix(CHECKED_SUFFIX) not in needs.in_use and copy.modified < cutoff:
+            store.cache.delete(copy.key)
+    return removed
 
 
-def _needed(store: Store, keep_releases: int | None, cutoff: datetime) -> Iterator[str]:
-    pointer, _ = store.read_pointer(Pointer, STATE_POINTER)
-    state = store.read_record(State, pointer.manifest) if pointer else State()
-    yield from (ref.key for ref in refs_in([pointer, state]))
+class _Needs:
+    """The keys `in_use` by what was current at some time since the cutoff, and all those to be `kept`."""
 
-    manifests = [info for info in store.objects.list("manifests/") if info.key.endswith(".json")]
-    for info in _current_since(sorted(manifests, key=lambda info: info.modified, reverse=True), cutoff):
-        yield info.key
-        yield from (ref.key for ref in refs_in(parse_record(State, store.objects.get(info.key), info.key)))
+    def __init__(self, store: Store, keep_releases: int | None, cutoff: datetime, old: set[str]) -> None:
+        self._state, self._snapshots = store.state(), set[str]()
+        self.in_use: set[str] = set()
+        for ref, commit in commits(store):
+            self.in_use |= {each.key for each in needed_by_commit(ref, commit.but(rebuilt={}))}
+            if commit.committed_at < cutoff:
+                break
+        self.kept = set(self.in_use)
+        for shelf in shelves(store):
+            recent = True
+            for count, (ref, release) in enumerate(releases(shelf), 1):
+                keys = {each.key for each in needed_by_release(ref, release, self._state)}
+                self._snapshots.add(release.inputs.literature.snapshot)
+                self.kept |= keys
+                self.in_use |= keys if recent else set()
+                recent = recent and ref.key not in old
+                if keep_releases and count >= keep_releases and not recent:
+                    break
 
-    for shelf in shelves(store):
-        history = shelf.history()
-        for place, release in enumerate(history):
-            if keep_releases is None or place < keep_releases or history[place - 1].created_at > cutoff:
-                yield f"{shelf.folder(release.release)}manifest.json"
-                yield from (ref.key for ref in needed_by(release, state))
+    def stand_ins(self, state: State) -> dict[str, Literature]:
+        """Without those of the releases that go."""
+        unused = self._state.rebuilt.keys() - self._snapshots
+        return {snapshot: stand_in for snapshot, stand_in in state.rebuilt.items() if snapshot not in unused}
 
-    written = {info.key: info.modified for info in store.objects.list("receipts/")}
+
+def _loading(store: Store, listed: dict[str, ObjectInfo], cutoff: datetime) -> Iterator[str]:
+    """The keys of files that were read but perhaps not yet committed. An interrupted load may resume late."""
+    accepted = {(file.name, file.fingerprint) for file in store.state().files.values()}
+    long_ago = min(cutoff, datetime.now(UTC) - UNFINISHED_LOAD)
     for key, file in receipts(store):
-        spared_since = (
-            cutoff if file.name in state.files else min(cutoff, datetime.now(UTC) - _UNFINISHED_LOAD)
-        )
-        if key not in written or written[key] >= spared_since:
-            yield key
-            yield from (ref.key for ref in refs_in(file))
+        spared_since = cutoff if (file.name, file.fingerprint) in accepted else long_ago
+        if key not in listed or listed[key].modified >= spared_since:
+            yield from (key, *(ref.key for ref in refs_in(file)))
 
 
-def _current_since(newest_first: list[ObjectInfo], cutoff: datetime) -> Iterator[ObjectInfo]:
-    """The manifests that were the current one at some time after the cutoff."""
-    for info in newest_first:
-        yield info
-        if info.modified < cutoff:
-            return
+def _in_safe_order(keys: set[str]) -> list[str]:
+    """What lists others goes first, the newest release foremost, so a killed clean leaves only debris."""
+    found = filter(None, map(_RELEASE_MANIFEST.fullmatch, keys))
+    first = [match[0] for match in sorted(found, key=lambda match: match[1] or match[2], reverse=True)]
+    return first + sorted(keys - set(first), key=lambda key: (not key.startswith(RECEIPTS), key))

@@ -1,46 +1,84 @@
 """Check every object that the state or a kept release lists."""
 
-import hashlib
-from dataclasses import dataclass
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
+from hg_platform.maintenance.manifests import commits, releases
 from hg_platform.maintenance.recount import recount_all
 from hg_platform.publishing.manifest import Manifest, shelves
-from hg_platform.storage.manifest import Ref, State, refs_in
-from hg_platform.storage.store import DamagedObjectError, Store
+from hg_platform.storage.manifest import Commit, Ref, State, refs_in
+from hg_platform.storage.store import STATE_POINTER, DamagedObjectError, Store, ref_of, spare_of
+
+PARALLEL_READS = 4
+MISCOUNT = "The tensor differs from a recount of the citations."
 
 
-@dataclass(frozen=True)
+@dataclass
 class Verification:
-    objects: int
-    damaged: dict[Ref, str]
-    counts_agree: bool | None
-    """None if damage kept the citations from being counted again."""
+    refs: set[Ref] = field(default_factory=set)
+    damaged: dict[Ref, str] = field(default_factory=dict)
+    broken: dict[str, str] = field(default_factory=dict)
+    """By pointer: why the manifests behind it cannot all be read."""
+    miscounted: bool = False
 
     @property
     def faults(self) -> list[str]:
-        miscounted = (
-            ["The tensor differs from a recount of the citations."] if self.counts_agree is False else []
-        )
-        return [*self.damaged.values(), *miscounted]
+        return [*self.broken.values(), *self.damaged.values(), *([MISCOUNT] if self.miscounted else [])]
+
+    @contextmanager
+    def following(self, pointer: str) -> Iterator[None]:
+        try:
+            yield
+        except DamagedObjectError as error:
+            self.broken[pointer] = error.fault
 
 
-def needed_by(release: Manifest, state: State) -> set[Ref]:
+def needed_by_commit(manifest: Ref, commit: Commit) -> set[Ref]:
+    return {manifest, spare_of(manifest), *refs_in(commit.but(follows=None))}
+
+
+def needed_by_release(manifest: Ref, release: Manifest, state: State) -> set[Ref]:
     literature = state.rebuilt.get(release.inputs.literature.snapshot, release.inputs.literature)
-    return set(refs_in(release.but(inputs=release.inputs.but(literature=literature))))
+    listed = refs_in(release.but(inputs=release.inputs.but(literature=literature)))
+    return {manifest, spare_of(manifest), *listed}
 
 
 def verify(store: Store) -> Verification:
-    state = store.state()
-    refs = set(refs_in(state))
+    found, state = Verification(), State()
+    with found.following(STATE_POINTER):
+        if current := next(commits(store), None):
+            state = current[1]
+            found.refs |= needed_by_commit(*current)
     for shelf in shelves(store):
-        refs.update(*(needed_by(release, state) for release in shelf.history()))
-    damaged = {}
-    for ref in sorted(refs, key=lambda ref: ref.key):
+        with found.following(shelf.pointer_key):
+            for release in releases(shelf):
+                found.refs |= needed_by_release(*release, state)
+    _check(store, found, found.refs)
+    if found.damaged.keys().isdisjoint(refs_in(state.literature.but(applied=()))):
+        found.miscounted = not recount_all(store, state.literature)
+    # The copies come last and afresh, since a release may have been published meanwhile.
+    for shelf in shelves(store):
+        with found.following(shelf.pointer_key):
+            if latest := next(releases(shelf), None):
+                copies = {ref.but(key=shelf.copy_key(name)) for name, ref in latest[1].tables.items()}
+                found.refs |= copies
+                _check(store, found, copies)
+    return found
+
+
+def _check(store: Store, found: Verification, refs: set[Ref]) -> None:
+    def fault_of(ref: Ref) -> str | None:
+        if (cached := store.cache.find(ref.key)) is not None and ref_of(ref.key, cached) != ref:
+            store.cache.delete(ref.key)
         try:
             store.read(ref)
         except DamagedObjectError as error:
-            damaged[ref] = str(error)
-        if (copy := store.cache.find(ref.key)) is not None and hashlib.sha256(copy).hexdigest() != ref.sha256:
-            store.cache.delete(ref.key)
-    countable = damaged.keys().isdisjoint(refs_in(state.literature))
-    return Verification(len(refs), damaged, recount_all(store, state.literature) if countable else None)
+            return error.fault
+        return None
+
+    ordered = sorted(refs, key=lambda ref: ref.key)
+    with ThreadPoolExecutor(PARALLEL_READS) as threads:
+        faults = zip(ordered, threads.map(fault_of, ordered), strict=True)
+        found.damaged |= {ref: fault for ref, fault in faults if fault}

@@ -12,11 +12,12 @@ from hg_platform.errors import HgError, ServiceError
 from hg_platform.home import Home
 from hg_platform.ingest import Intake
 from hg_platform.orchestration.checks import CHECKS
+from hg_platform.orchestration.databases import create_databases, explained
 from hg_platform.orchestration.history import note_outcomes
 from hg_platform.orchestration.jobs import AS_OF_JOB, ASSETS, COMMAND_JOB, INGEST, PARSE, PUBLISH, ingest_job
 from hg_platform.orchestration.partitions import range_tags, register_files
 from hg_platform.orchestration.resources import RunSettings, home_resource
-from hg_platform.storage.folder import FolderObjects
+from hg_platform.storage.folder import FolderObjects, locked
 
 Metadata = dict[str, dict[str, Any]]
 
@@ -24,20 +25,24 @@ Metadata = dict[str, dict[str, Any]]
 def prepared_dagster_home(home: Home) -> Path:
     """Dagster reads only the dagster.yaml in its own home, so put ours there unless an operator has."""
     folder = home.dagster_home
-    if not (folder / "dagster.yaml").exists():
-        FolderObjects(folder).put(
-            "dagster.yaml", files("hg_platform.orchestration").joinpath("dagster.yaml").read_bytes()
-        )
+    with locked(folder):
+        if not (folder / "dagster.yaml").exists():
+            create_databases(folder)
+            FolderObjects(folder).put(
+                "dagster.yaml", files("hg_platform.orchestration").joinpath("dagster.yaml").read_bytes()
+            )
     return folder
 
 
 def materialize(home: Home, run: RunSettings, intake: Intake, *, publish: bool) -> Metadata:
     """Ingest, and perhaps train and publish. Returns the metadata of each asset."""
     selection, tags = (INGEST | PUBLISH if publish else INGEST), {}
-    with dg.DagsterInstance.from_config(str(prepared_dagster_home(home))) as instance:
+    folder = prepared_dagster_home(home)
+    with explained(folder), dg.DagsterInstance.from_config(str(folder)) as instance:
         if names := {file.name for file in intake.to_parse()}:
             selection |= PARSE
-            tags = range_tags([name for name in register_files(instance, names) if name in names])
+            with locked(folder):  # Dagster fails the second of two that add the same partition.
+                tags = range_tags([name for name in register_files(instance, names) if name in names])
         name = (COMMAND_JOB if run.as_of is None else AS_OF_JOB) if publish else ingest_job.name
         job = dg.define_asset_job(name, selection, executor_def=dg.in_process_executor)
         resources = {"home": home_resource(lambda: home), "run": run}

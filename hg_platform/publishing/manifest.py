@@ -80,25 +80,26 @@ class Shelf:
     def folder(self, release: str) -> str:
         return f"{self.prefix}releases/{release}/"
 
+    def manifest_key(self, release: str) -> str:
+        return f"{self.folder(release)}manifest.json"
+
+    def copy_key(self, table: str) -> str:
+        return f"{self.prefix}latest/{table}.parquet"
+
     def pointer(self) -> tuple[Latest | None, str | None]:
-        return self.store.read_pointer(Latest, self.pointer_key)
+        """Copies come after the pointer, so they tell a lost one from one that was never written."""
+        return self.store.read_pointer(
+            Latest, self.pointer_key, lambda: self.store.objects.find(self.copy_key("releases")) is not None
+        )
 
     def latest(self) -> Manifest | None:
         pointer, _ = self.pointer()
         return pointer and self.store.read_record(Manifest, pointer.manifest)
 
     def find(self, release: str) -> Manifest | None:
-        key = f"{self.folder(release)}manifest.json"
+        key = self.manifest_key(release)
         data = self.store.objects.find(key)
         return None if data is None else parse_record(Manifest, data, self.store.objects.address_of(key))
-
-    def history(self) -> list[Manifest]:
-        """The published releases that are still kept, newest first."""
-        kept, manifest = [], self.latest()
-        while manifest:
-            kept.append(manifest)
-            manifest = self.find(manifest.previous) if manifest.previous else None
-        return kept
 
     def require(self, release: str | None = None) -> Manifest:
         """A release by its id, or else the latest."""

@@ -5,17 +5,18 @@ The alias moves first and the store follows, so a process killed between the two
 """
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hg_platform.errors import InputError, ServiceError
 from hg_platform.rankers import model_class
-from hg_platform.registry.champions import with_champion
+from hg_platform.registry.champions import with_champion, with_line
 from hg_platform.registry.packaging import FILES_PATH
 from hg_platform.registry.tracking import CHAMPION, Registry, Version, registered_name
 from hg_platform.storage.manifest import Champion, Ref, State
-from hg_platform.storage.store import Store
+from hg_platform.storage.store import Store, ref_of
 
 logger = logging.getLogger(__name__)
 
@@ -54,14 +55,31 @@ class Slot:
         return state.line(self.line).champions[self.name]
 
     def restore(self, champion: Champion) -> None:
-        """Copy a champion's files again. Their names are their checksums, so they land where they were."""
-        version = self.version_of(champion.run_id)
-        if version is None:
-            raise ServiceError(
-                f"The registry does not have version {champion.version} of {self.model}. "
-                "Restore it, or the store, from a backup."
-            )
-        self._copy(version)
+        """Fetch a champion's files again. If the registry lost them too, the next run trains anew."""
+        fetched: dict[str, bytes] = {}
+        if version := self.version_of(champion.run_id):
+            # The registry has just answered, so a failure now is about these files.
+            with TemporaryDirectory() as scratch, suppress(ServiceError):
+                folder = self.registry.download(version, FILES_PATH, Path(scratch))
+                fetched = {path.name: path.read_bytes() for path in folder.iterdir()}
+        for name, ref in champion.files.items():
+            if name in fetched and ref_of(ref.key, fetched[name]) == ref:
+                self.store.objects.put(ref.key, fetched[name])
+        if all(map(self.store.is_intact, champion.files.values())):
+            return
+        logger.warning("The registry has lost version %d of %s too.", champion.version, self.model)
+        aliased = self.registry.aliases(self.model).get(CHAMPION)
+        if aliased and aliased.run_id == champion.run_id:
+            self.registry.delete_alias(self.model, CHAMPION)
+        self.store.commit(lambda state: self._without(state, champion))
+
+    def _without(self, state: State, lost: Champion) -> State:
+        models, reigning = state.line(self.line), self._champion_in(state)
+        if reigning is None or reigning.files != lost.files:
+            return state
+        champions = {name: each for name, each in models.champions.items() if name != self.name}
+        trainings = {name: each for name, each in models.trainings.items() if name != self.name}
+        return with_line(state, self.line, models.but(champions=champions, trainings=trainings))
 
     def _followed(self, state: State) -> State:
         champion, aliased = self._champion_in(state), self.registry.aliases(self.model).get(CHAMPION)

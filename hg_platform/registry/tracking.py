@@ -105,6 +105,10 @@ class Registry:
         with self._client() as client:
             client.set_registered_model_alias(model, alias, str(version.number))
 
+    def delete_alias(self, model: str, alias: str) -> None:
+        with self._client() as client:
+            client.delete_registered_model_alias(model, alias)
+
     def tag(self, model: str, version: Version, key: str, value: str) -> None:
         with self._client() as client:
             client.set_model_version_tag(model, str(version.number), key, value)

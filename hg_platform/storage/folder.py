@@ -48,15 +48,11 @@ class FolderObjects(Objects):
                 os.fsync(folder)
 
     def swap(self, key: str, data: bytes, tag: str | None) -> None:
-        with self._explained("write", key):
-            self.root.mkdir(parents=True, exist_ok=True)
-            # The kernel drops this lock with the process, so a killed writer leaves none behind.
-            with _opened(self.root) as root:
-                fcntl.flock(root, fcntl.LOCK_EX)
-                current = self.find(key)
-                if tag != (None if current is None else _tag(current)):
-                    raise ConflictError(f"{self.address_of(key)} was changed by another writer.")
-                self.put(key, data)
+        with self._explained("write", key), locked(self.root):
+            current = self.find(key)
+            if tag != (None if current is None else _tag(current)):
+                raise ConflictError(f"{self.address_of(key)} was changed by another writer.")
+            self.put(key, data)
 
     def list(self, prefix: str) -> list[ObjectInfo]:
         found = []
@@ -68,9 +64,18 @@ class FolderObjects(Objects):
                     found.append(ObjectInfo(key, stat.st_size, datetime.fromtimestamp(stat.st_mtime, UTC)))
         return sorted(found, key=lambda info: info.key)
 
+    def modified(self, key: str) -> datetime | None:
+        with self._explained("read", key), suppress(FileNotFoundError):
+            return datetime.fromtimestamp(self.path(key).stat().st_mtime, UTC)
+        return None
+
     def delete(self, key: str) -> None:
         with self._explained("delete", key):
             self.path(key).unlink(missing_ok=True)
+        # The top two levels stay even when empty, since a writer may be about to use them.
+        with suppress(OSError):
+            for folder in Path(key).parents[:-3]:
+                (self.root / folder).rmdir()
 
     @contextmanager
     def _explained(self, action: str, key: str) -> Iterator[None]:
@@ -78,6 +83,15 @@ class FolderObjects(Objects):
             yield
         except OSError as error:
             raise ServiceError(f"Cannot {action} {self.address_of(key)}: {error.strerror}.") from error
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The kernel drops this lock with the process, so a killed one leaves none behind."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with _opened(folder) as descriptor:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
 
 
 @contextmanager

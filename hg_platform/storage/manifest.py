@@ -159,6 +159,8 @@ class State(Record):
     lines: dict[str, Line] = {}
     rebuilt: dict[str, Literature] = {}
     """By snapshot: what a repair made to stand in for damaged objects that releases pin."""
+    unsound_releases: tuple[str, ...] = ()
+    """Latest releases that a repair could not mend. The next run replaces them."""
 
     def line(self, name: str) -> Line:
         return self.lines.get(name, Line())
@@ -167,6 +169,13 @@ class State(Record):
         if self.dictionary is None:
             raise InputError("This store has no data yet. Run `hg-platform run` or `hg-platform ingest`.")
         return self.dictionary
+
+
+class Commit(State):
+    """A state as it is stored, with its place among the others."""
+
+    follows: Ref | None = None
+    committed_at: datetime
 
 
 def refs_in(value: Any) -> Iterator[Ref]:

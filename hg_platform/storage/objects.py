@@ -44,6 +44,10 @@ class Objects(ABC):
         """The objects below a folder-like prefix, in key order."""
 
     @abstractmethod
+    def modified(self, key: str) -> datetime | None:
+        """When a key was last written, if it is there."""
+
+    @abstractmethod
     def delete(self, key: str) -> None:
         """Remove a key, if it is there."""
 

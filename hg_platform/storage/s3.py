@@ -4,7 +4,8 @@ import base64
 import hashlib
 import mimetypes
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from typing import Any
 
 import boto3
@@ -16,10 +17,11 @@ from hg_platform.storage.objects import ConflictError, MissingObjectError, Objec
 
 # AWS answers 409 while another conditional write is in flight, and 412 once that one has won.
 LOST_RACE = (409, 412)
+READ_TIMEOUT_SECONDS = 60
 
 
 def s3_client() -> Any:
-    config = Config(retries={"mode": "standard"}, connect_timeout=10, read_timeout=60)
+    config = Config(retries={"mode": "standard"}, connect_timeout=10, read_timeout=READ_TIMEOUT_SECONDS)
     return boto3.session.Session().client("s3", config=config)
 
 
@@ -35,7 +37,7 @@ def explained(action: str, address: str) -> Iterator[None]:
     try:
         yield
     except ClientError as error:
-        if error.response["Error"].get("Code") == "NoSuchKey":
+        if error.response["Error"].get("Code") in ("NoSuchKey", "404"):
             raise MissingObjectError(f"{address} is missing.") from None
         if error.response["ResponseMetadata"].get("HTTPStatusCode") in LOST_RACE:
             raise ConflictError(f"{address} was changed by another writer.") from None
@@ -76,6 +78,11 @@ class S3Objects(Objects):
                 for item in page.get("Contents", [])
             ]
         return sorted(found, key=lambda info: info.key)
+
+    def modified(self, key: str) -> datetime | None:
+        with suppress(MissingObjectError), explained("read", self.address_of(key)):
+            return self._client.head_object(Bucket=self._bucket, Key=self._prefix + key)["LastModified"]
+        return None
 
     def delete(self, key: str) -> None:
         with explained("delete", self.address_of(key)):

@@ -2,19 +2,28 @@
 
 import hashlib
 import json
-from collections.abc import Callable
-from pathlib import Path
+import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
 from pydantic import ValidationError
 
 from hg_platform.errors import HgError, ServiceError
 from hg_platform.storage.folder import FolderObjects
-from hg_platform.storage.manifest import FORMAT_VERSION, Record, Ref, State
+from hg_platform.storage.manifest import FORMAT_VERSION, Commit, Record, Ref, State
 from hg_platform.storage.objects import ConflictError, MissingObjectError, Objects
 
 STATE_POINTER = "state.json"
+MANIFESTS = "manifests"
+SPARES = "spares"
+CHECKED_SUFFIX = ".checked"
 COMMIT_ATTEMPTS = 20
+LONGEST_PAUSE_SECONDS = 0.2
+ALWAYS_CHECKED_BYTES = 1 << 20
 REPAIR_HINT = "Run `hg-platform verify --repair`."
 
 R = TypeVar("R", bound=Record)
@@ -22,6 +31,13 @@ R = TypeVar("R", bound=Record)
 
 class DamagedObjectError(HgError):
     """An object is missing, or differs from its checksum."""
+
+    def __str__(self) -> str:
+        return f"{self.fault} {REPAIR_HINT}"
+
+    @property
+    def fault(self) -> str:
+        return str(self.args[0])
 
 
 class Pointer(Record):
@@ -41,7 +57,20 @@ def parse_record(kind: type[R], data: bytes, address: str) -> R:
             )
         return kind.model_validate(document)
     except (ValueError, ValidationError, AttributeError, TypeError) as error:
-        raise DamagedObjectError(f"{address} is damaged. Restore it from a backup.") from error
+        raise DamagedObjectError(f"{address} is damaged.") from error
+
+
+def ref_of(key: str, data: bytes) -> Ref:
+    return Ref(key=key, sha256=hashlib.sha256(data).hexdigest(), size=len(data))
+
+
+def spare_key(key: str, checksum: str) -> str:
+    """Where a manifest's second copy is. Nothing else could make a manifest again."""
+    return f"{SPARES}/{PurePosixPath(key).parent}/{checksum[:32]}.json"
+
+
+def spare_of(manifest: Ref) -> Ref:
+    return manifest.but(key=spare_key(manifest.key, manifest.sha256))
 
 
 class Store:
@@ -62,43 +91,52 @@ class Store:
 
     def add(self, folder: str, suffix: str, data: bytes) -> Ref:
         """Store bytes under a name made of their checksum."""
-        sha256 = hashlib.sha256(data).hexdigest()
-        return self.add_as(f"{folder}/{sha256[:32]}{suffix}", data, sha256)
+        ref = ref_of(folder, data)
+        ref = ref.but(key=f"{folder}/{ref.sha256[:32]}{suffix}")
+        self.objects.put(ref.key, data)
+        return ref
 
-    def add_as(self, key: str, data: bytes, sha256: str | None = None) -> Ref:
+    def add_as(self, key: str, data: bytes) -> Ref:
         self.objects.put(key, data)
-        return Ref(key=key, sha256=sha256 or hashlib.sha256(data).hexdigest(), size=len(data))
+        return ref_of(key, data)
+
+    def add_spare(self, manifest: Ref, data: bytes) -> Ref:
+        self.objects.put(spare_of(manifest).key, data)
+        return manifest
 
     def read(self, ref: Ref) -> bytes:
         """An object's bytes, checked."""
         data = self.objects.find(ref.key)
         if data is None or hashlib.sha256(data).hexdigest() != ref.sha256:
-            raise self._damaged(ref, missing=data is None)
+            raise self._damaged(ref.key, missing=data is None)
         return data
 
     def is_intact(self, ref: Ref) -> bool:
         return hashlib.sha256(self.objects.find(ref.key) or b"").hexdigest() == ref.sha256
 
     def local(self, ref: Ref) -> Path:
-        """A file to scan or map: the object itself in a folder, a cached copy of one on S3."""
+        """A checked file to scan or map: the object itself in a folder, a cached copy of one on S3."""
         own = self.objects.path(ref.key)
         path = own or self.cache.path(ref.key)
-        if not path.exists() or path.stat().st_size != ref.size:
+        if not path.exists() or not self._matches(path, ref):
             if own:
-                raise self._damaged(ref, missing=not own.exists())
+                raise self._damaged(ref.key, missing=not own.exists())
             self.cache.put(ref.key, self.read(ref))
         return path
 
     def read_record(self, kind: type[R], ref: Ref) -> R:
         return parse_record(kind, self.read(ref), self.objects.address_of(ref.key))
 
-    def read_pointer(self, kind: type[R], key: str) -> tuple[R | None, str | None]:
+    def read_pointer(
+        self, kind: type[R], key: str, was_written: Callable[[], bool] = lambda: False
+    ) -> tuple[R | None, str | None]:
         """A pointer and the tag to swap it with; neither, if it was never written."""
-        try:
-            data, tag = self.objects.get_tagged(key)
-        except MissingObjectError:
-            return None, None
-        return parse_record(kind, data, self.objects.address_of(key)), tag
+        data, tag = self._find_tagged(key)
+        if data is None and was_written():
+            data, tag = self._find_tagged(key)  # Another writer may have only just written it.
+            if data is None:
+                raise self._damaged(key, missing=True)
+        return (None if data is None else parse_record(kind, data, self.objects.address_of(key))), tag
 
     def swap_pointer(self, key: str, pointer: Record, tag: str | None) -> None:
         data = pointer.model_dump_json(indent=1).encode()
@@ -106,31 +144,81 @@ class Store:
             self.objects.swap(key, data, tag)
         except (ConflictError, ServiceError):
             # The write may have landed and only its reply been lost.
-            if self.objects.find(key) != data:
-                raise
+            with suppress(ServiceError):
+                if self.objects.find(key) == data:
+                    return
+            raise
+
+    def replace_pointer(self, key: str, pointer: Record) -> None:
+        """Write over a damaged pointer."""
+        self.swap_pointer(key, pointer, self._find_tagged(key)[1])
+
+    def refuse_newer_format(self) -> None:
+        with suppress(DamagedObjectError):
+            self.read_pointer(Pointer, STATE_POINTER)
+
+    def state_pointer(self) -> tuple[Pointer | None, str | None]:
+        return self.read_pointer(Pointer, STATE_POINTER, self._held_files)
 
     def state(self) -> State:
-        return self._tagged_state()[0]
+        return self._state_at(self.state_pointer()[0])
 
     def commit(self, change: Callable[[State], State]) -> State:
         """Apply a change to the current state. After a lost race it is applied again, to the winner's."""
-        for _ in range(COMMIT_ATTEMPTS):
-            before, tag = self._tagged_state()
+        for _ in attempts():
+            pointer, tag = self.state_pointer()
+            before = self._state_at(pointer)
             after = change(before)
             if after == before:
                 return before
-            manifest = self.add("manifests", ".json", after.model_dump_json().encode())
-            try:
+            commit = Commit(
+                **vars(after), follows=pointer and pointer.manifest, committed_at=datetime.now(UTC)
+            )
+            data = commit.model_dump_json().encode()
+            manifest = self.add_spare(self.add(MANIFESTS, ".json", data), data)
+            with suppress(ConflictError):
                 self.swap_pointer(STATE_POINTER, Pointer(manifest=manifest), tag)
-            except ConflictError:
-                continue
-            return after
+                return after
         raise ServiceError(f"Other writers kept changing {self.address}. Try again.")
 
-    def _tagged_state(self) -> tuple[State, str | None]:
-        pointer, tag = self.read_pointer(Pointer, STATE_POINTER)
-        return (self.read_record(State, pointer.manifest) if pointer else State()), tag
+    def _state_at(self, pointer: Pointer | None) -> State:
+        return self.read_record(State, pointer.manifest) if pointer else State()
 
-    def _damaged(self, ref: Ref, *, missing: bool) -> DamagedObjectError:
+    def _held_files(self) -> bool:
+        """Files come after the dictionary, so no first commit, killed or under way, can look like this."""
+        for info in self.objects.list(f"{MANIFESTS}/"):
+            with suppress(DamagedObjectError):
+                if parse_record(State, self.objects.find(info.key) or b"", info.key).files:
+                    return True
+        return False
+
+    def _find_tagged(self, key: str) -> tuple[bytes | None, str | None]:
+        try:
+            return self.objects.get_tagged(key)
+        except MissingObjectError:
+            return None, None
+
+    def _matches(self, path: Path, ref: Ref) -> bool:
+        """A query reads little of a large file, so that is checked again only once it has been touched."""
+        stat, large, note = path.stat(), ref.size > ALWAYS_CHECKED_BYTES, ref.key + CHECKED_SUFFIX
+        stamp = f"{stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}".encode()
+        with suppress(ServiceError):
+            if large and self.cache.find(note) == stamp:
+                return True
+        with path.open("rb") as file:
+            matches = hashlib.file_digest(file, "sha256").hexdigest() == ref.sha256
+        if matches and large:
+            with suppress(ServiceError):  # A reader's home may be read-only.
+                self.cache.put(note, stamp)
+        return matches
+
+    def _damaged(self, key: str, *, missing: bool) -> DamagedObjectError:
         fault = "is missing" if missing else "differs from its checksum"
-        return DamagedObjectError(f"{self.objects.address_of(ref.key)} {fault}. {REPAIR_HINT}")
+        return DamagedObjectError(f"{self.objects.address_of(key)} {fault}.")
+
+
+def attempts() -> Iterator[int]:
+    """Tries at a swap, with pauses: after a 409 the winner's write may still be in flight."""
+    for attempt in range(COMMIT_ATTEMPTS):
+        yield attempt
+        time.sleep(random.SystemRandom().uniform(0, LONGEST_PAUSE_SECONDS))

@@ -1,0 +1,92 @@
+"""The manifests of states and releases, each read from whichever of its two copies is sound."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from hg_platform.publishing.manifest import Manifest, Shelf
+from hg_platform.publishing.publisher import pointer_to
+from hg_platform.storage.manifest import Commit, Ref
+from hg_platform.storage.store import (
+    MANIFESTS,
+    SPARES,
+    STATE_POINTER,
+    DamagedObjectError,
+    Store,
+    parse_record,
+    ref_of,
+    spare_key,
+)
+
+
+def commits(store: Store) -> Iterator[tuple[Ref, Commit]]:
+    """The current commit, and then the earlier ones that are still kept."""
+    pointer, _ = store.state_pointer()
+    found = pointer and _commit(store, pointer.manifest.sha256[:32])
+    if pointer and (found is None or found[0] != pointer.manifest):
+        raise _broken(store, STATE_POINTER)
+    while found:
+        yield found
+        earlier = found[1].follows
+        found = earlier and _commit(store, earlier.sha256[:32])
+
+
+def releases(shelf: Shelf) -> Iterator[tuple[Ref, Manifest]]:
+    """The latest release, and then the earlier ones that are still kept."""
+    pointer, _ = shelf.pointer()
+    found = pointer and _release(shelf, pointer.release)
+    if pointer and (found is None or pointer_to(*found) != pointer):
+        raise _broken(shelf.store, shelf.pointer_key)
+    while found:
+        yield found
+        earlier = found[1].previous
+        found = _release(shelf, earlier) if earlier else None
+
+
+def newest_commit(store: Store) -> tuple[Ref, Commit] | None:
+    """Where a lost pointer most likely led. Any manifest describes a whole state, committed or not."""
+    listed = store.objects.list(f"{MANIFESTS}/") + store.objects.list(f"{SPARES}/{MANIFESTS}/")
+    found = (_commit(store, checksum) for checksum in {PurePosixPath(info.key).stem for info in listed})
+    return max(filter(None, found), key=lambda each: each[1].committed_at, default=None)
+
+
+def newest_release(shelf: Shelf) -> tuple[Ref, Manifest] | None:
+    """The release that `latest/` copies, or else the newest whole one."""
+    store, found = shelf.store, []
+    copy = ref_of("", store.objects.find(shelf.copy_key("releases")) or b"").sha256
+    for info in store.objects.list(f"{SPARES}/{shelf.prefix}releases/"):
+        with suppress(DamagedObjectError):
+            if release := _release(shelf, PurePosixPath(info.key).parent.name):
+                ref, manifest = release
+                found.append((manifest.tables["releases"].sha256 == copy, manifest.created_at, ref))
+    if not found:
+        return None
+    return _release(shelf, PurePosixPath(max(found, key=lambda each: each[:2])[2].key).parent.name)
+
+
+def _commit(store: Store, checksum: str) -> tuple[Ref, Commit] | None:
+    key = f"{MANIFESTS}/{checksum}.json"
+    data = _sound_copy(store, key, checksum)
+    return None if data is None else (ref_of(key, data), parse_record(Commit, data, key))
+
+
+def _release(shelf: Shelf, release: str) -> tuple[Ref, Manifest] | None:
+    """None if it was removed. The name of its spare is its checksum."""
+    store, key = shelf.store, shelf.manifest_key(release)
+    spares = [PurePosixPath(info.key) for info in store.objects.list(f"{SPARES}/{shelf.folder(release)}")]
+    checksum = next((spare.stem for spare in spares if spare.suffix == ".json"), None)
+    data = _sound_copy(store, key, checksum) if checksum else store.objects.find(key)
+    if data is None and checksum:
+        raise DamagedObjectError(f"{store.objects.address_of(key)} is damaged, and so is its spare.")
+    if data is None:
+        return None
+    return ref_of(key, data), parse_record(Manifest, data, store.objects.address_of(key))
+
+
+def _sound_copy(store: Store, key: str, checksum: str) -> bytes | None:
+    copies = (store.objects.find(place) for place in (key, spare_key(key, checksum)))
+    return next((data for data in copies if data and ref_of(key, data).sha256.startswith(checksum)), None)
+
+
+def _broken(store: Store, key: str) -> DamagedObjectError:
+    return DamagedObjectError(f"{store.objects.address_of(key)} leads to no sound manifest.")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from hg_platform.cooccurrence.candidates import Side
 from hg_platform.cooccurrence.corpus import Corpus
@@ -9,31 +10,46 @@ from hg_platform.dictionaries.dictionary import Dictionary
 from hg_platform.watchlist import End
 
 BRIDGES = 50
-ARTICLES_PER_BRIDGE = 2_000
 BRIDGES_SHOWN = 5
+ARTICLES_PER_BRIDGE = 5_000
+PRIOR_ARTICLES = 20
+"""Keeps a bridge with a handful of articles from vouching strongly for each of their terms."""
 SCHEMA = pl.Schema({"code": pl.Int32(), "score": pl.Float64(), "bridges": pl.List(pl.Int32)})
 
 
 def discover(
     corpus: Corpus, dictionary: Dictionary, end: End, top: int, types: tuple[str, ...] = ()
 ) -> pl.DataFrame:
-    side, vocabulary = Side(corpus, dictionary, end), corpus.vocabulary
-    specific = ~np.isin(
-        vocabulary, np.concatenate([dictionary.generic, dictionary.relatives(side.code), side.members])
-    )
-    met = np.flatnonzero(specific & (side.counts > 0))
-    weights = side.counts[met] / max(side.size, 1) * np.log((corpus.size + 1) / corpus.totals[met])
-    best = np.argsort(-weights, kind="stable")[:BRIDGES]
-    bridges = vocabulary[met[best]]
-    unmet = np.flatnonzero(specific & (side.counts == 0) & dictionary.has_types(vocabulary, types))
-    paths = np.zeros((len(bridges), len(unmet)))
-    for row, weight in enumerate(weights[best]):
+    """The best concepts first, each with the bridges that add most to its score.
+
+    A path A, B, C is worth B's TF-IDF in A's literature, times the root of C's share of B's. The root lets
+    many paths outweigh one.
+    """
+    side = Side(corpus, dictionary, end)
+    met, unmet = neighbours_and_strangers(corpus, dictionary, side)
+    unmet = unmet[dictionary.has_types(corpus.vocabulary[unmet], types)]
+    strengths = side.counts[met] / side.size * np.log((corpus.size + 1) / corpus.totals[met])
+    strongest = _best(strengths, BRIDGES)
+    bridges, targets = corpus.vocabulary[met[strongest]], corpus.vocabulary[unmet]
+    paths = np.zeros((len(bridges), len(targets)), np.float32)
+    for row, strength in enumerate(strengths[strongest]):
         sample = corpus.articles(bridges[row : row + 1], ARTICLES_PER_BRIDGE)
-        paths[row] = weight * sample.counts[unmet] / len(sample)
-    scores = paths.sum(axis=0)
-    order = np.argsort(-scores, kind="stable")[: min(top, np.count_nonzero(scores))]
-    shown = [
-        bridges[np.argsort(-p, kind="stable")[: min(BRIDGES_SHOWN, np.count_nonzero(p))]].tolist()
-        for p in paths.T[order]
-    ]
-    return pl.DataFrame([vocabulary[unmet[order]], scores[order], shown], schema=SCHEMA, orient="col")
+        paths[row] = strength * np.sqrt(sample.counts[unmet] / (len(sample) + PRIOR_ARTICLES))
+    scores = paths.sum(axis=0, dtype=np.float64)
+    found = _best(scores, top)
+    shown = [bridges[_best(paths[:, place], BRIDGES_SHOWN)].tolist() for place in found]
+    return pl.DataFrame({"code": targets[found], "score": scores[found], "bridges": shown}, SCHEMA)
+
+
+def neighbours_and_strangers(
+    corpus: Corpus, dictionary: Dictionary, side: Side
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The columns that share an article with an end, and those that do not; no generic term or relative."""
+    barred = np.concatenate([dictionary.generic, dictionary.relatives(side.code), side.members])
+    specific = ~np.isin(corpus.vocabulary, barred) & (corpus.totals > 0)
+    return np.flatnonzero(specific & (side.counts > 0)), np.flatnonzero(specific & (side.counts == 0))
+
+
+def _best(values: NDArray[np.floating], most: int) -> NDArray[np.intp]:
+    """The places of the highest values above zero."""
+    return np.argsort(-values, kind="stable")[: min(most, np.count_nonzero(values))]

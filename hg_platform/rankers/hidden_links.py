@@ -7,12 +7,13 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import rel_entr
 
 from hg_platform.cooccurrence.articles import Articles, Counts, Pmids, scrambled
 from hg_platform.cooccurrence.candidates import Candidates, Kind
 from hg_platform.cooccurrence.corpus import Corpus
+from hg_platform.cooccurrence.pair_counts import count_pairs
 from hg_platform.cooccurrence.significance import Reals
-from hg_platform.cooccurrence.tensor import count_pairs
 from hg_platform.dictionaries.codes import Codes, locate, to_codes, to_uis
 from hg_platform.dictionaries.dictionary import Dictionary
 from hg_platform.rankers.branches import END_TREES, branches_of, in_trees, is_biological
@@ -49,12 +50,13 @@ def linked_pairs(corpus: Corpus, dictionary: Dictionary, seed: int) -> Iterator[
 
 def meetings(articles: Articles, dictionary: Dictionary) -> tuple[NDArray[np.intp], NDArray[np.intp], Counts]:
     """The columns of each two concepts that could be ends and share articles, and how many they share."""
-    vocabulary = articles.vocabulary
-    ends = np.flatnonzero(
-        in_trees(dictionary, vocabulary, END_TREES) & ~np.isin(vocabulary, dictionary.generic)
-    )
+    ends = np.flatnonzero(could_be_ends(dictionary, articles.vocabulary))
     first, second, joint = count_pairs(articles.roles[:, ends])
     return ends[first], ends[second], joint.astype(np.int64)
+
+
+def could_be_ends(dictionary: Dictionary, codes: Codes) -> NDArray[np.bool_]:
+    return in_trees(dictionary, codes, END_TREES) & ~np.isin(codes, dictionary.generic)
 
 
 def distant_pairs(a: Codes, c: Codes, dictionary: Dictionary, seed: int) -> Iterator[Pair]:
@@ -77,6 +79,11 @@ def pair_keys(a: Codes, c: Codes) -> NDArray[np.int64]:
     return a.astype(np.int64) << 32 | c
 
 
+def gain(uses: Counts, articles: int, background: Reals) -> Reals:
+    """p log(p / q), or 0 if that is less: p is a term's share of some articles, and q of the corpus."""
+    return rel_entr(uses / max(articles, 1), background).clip(min=0)
+
+
 @dataclass(frozen=True)
 class Link:
     """A pair, and the articles that join it."""
@@ -94,11 +101,8 @@ class Link:
         return cls(pair, joint.pmids, corpus.vocabulary[columns], uses)
 
     def gains(self, candidates: Candidates) -> Reals:
-        """p log(p / q): p is a term's share of the joint articles, and q its share of the visible corpus."""
         uses = np.append(self.uses, 0)[locate(self.terms, candidates.bridges)]
-        share = uses.clip(min=1) / max(len(self.pmids), 1)
-        gains = share * np.log(share * candidates.corpus.size / candidates.totals)
-        return np.where(uses >= LEAST_USES, gains, 0).clip(min=0)
+        return gain(uses * (uses >= LEAST_USES), len(self.pmids), candidates.totals / candidates.corpus.size)
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,11 @@ def example_features() -> Rows:
 
 def _leg(candidates: Candidates, own: Context, other: Context) -> dict[str, ArrayLike]:
     end = np.array([own.side.code], np.int32)
-    by_concept = {"articles": own.side.counts, "kinship": own.kinship, **own.shares(other)}
+    by_concept: dict[str, np.ndarray] = {
+        "articles": own.side.counts,
+        "kinship": own.kinship,
+        **own.shares(other),
+    }
     return {
         "end_size": own.side.size,
         **{f"end_{name}": in_trees(candidates.dictionary, end, tree) for name, tree in TREES.items()},

@@ -5,9 +5,9 @@ import numpy as np
 from hg_platform.cooccurrence.significance import Reals
 from hg_platform.rankers.default.features import LEGS, Rows
 
-MIXTURE = {"nearest": 0.2, "near": 0.25, "around": 0.1}
+MIXTURE = {"nearest": 0.15, "near": 0.25, "around": 0.1}
 """The weight of each neighbourhood of the other end. The rest goes to the whole literature."""
-RARITY_POWER = 0.7
+RARITY_POWER = 0.6
 EXCLUSIVITY_POWER = 0.1
 WORTH_IN_ARTICLES = 10
 """The prediction counts for as much as this many articles that really join A and C."""

@@ -41,9 +41,7 @@ def lessons(data: TrainingData) -> list[Lesson]:
     settings = data.settings.default
     pairs = linked_pairs(data.corpus, data.dictionary, data.settings.seed)
     allowed = (pair for pair in pairs if not (data.withhold and is_withheld_pair(pair)))
-    return [
-        Lesson.of(case) for case in _one_at_a_time(data, allowed, settings.links, settings.article_budget)
-    ]
+    return [Lesson.of(case) for case in _one_at_a_time(data, allowed, settings.links, settings.articles)]
 
 
 def withheld_cases(data: TrainingData) -> Iterator[Case]:

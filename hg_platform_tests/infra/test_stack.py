@@ -1,0 +1,137 @@
+"""The whole deployment, left to itself."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+import requests
+
+from hg_platform.home import Home
+from hg_platform.publishing.manifest import Shelf
+from hg_platform.publishing.release import Release
+from hg_platform.sample import write_medline, write_sample
+from hg_platform_tests.infra.stack import PATIENCE_SECONDS, SECRETS, Stack, made_up_variables
+from hg_platform_tests.installation import PLANTED_PAIR, QUICK_MODELS, A, B, C, new_articles
+from hg_platform_tests.orchestration.inbox import TOKEN, webhook
+from hg_platform_tests.services import eventually
+
+pytestmark = pytest.mark.slow
+
+HURRIED = """
+[operation]
+poll_seconds = 5
+files_per_run = 2
+[operation.schedules]
+interhg = "* * * * *"
+"""
+RUNS = "{runsOrError {... on Runs {results {jobName status tags {key value}}}}}"
+
+
+@pytest.fixture
+def folder():
+    """Outside pytest's own folder, which the user that runs PostgreSQL could not enter."""
+    with tempfile.TemporaryDirectory(prefix="hg-stack-") as name:
+        Path(name).chmod(0o755)
+        yield Path(name)
+
+
+@pytest.fixture
+def inbox():
+    with webhook() as server:
+        yield server
+
+
+@pytest.fixture
+def variables(folder, inbox):
+    write_sample(folder / "input")
+    sources = {"MEDLINE": "/srv/input/medline", "MESH": "/srv/input/mesh"}
+    return made_up_variables(INPUT=str(folder / "input"), WEBHOOK=inbox.address, **sources)
+
+
+@pytest.fixture
+def stack(folder, variables, tmp_path):
+    (folder / "srv/home").mkdir(parents=True)
+    (folder / "srv/home/settings.toml").write_text(QUICK_MODELS + HURRIED)
+    with Stack(folder, variables) as started:
+        started.callback(shutil.copytree, started.logs, tmp_path / "logs")
+        started.up()
+        yield started
+
+
+@pytest.fixture
+def shelf(stack, monkeypatch):
+    for name, value in stack.environment("worker").items():
+        if name.startswith(("AWS_", "HG_")):
+            monkeypatch.setenv(name, value)
+    return Shelf(Home.open().store)
+
+
+def runs(stack):
+    reply = requests.post(f"{stack.url(3000)}/graphql", json={"query": RUNS}, timeout=PATIENCE_SECONDS).json()
+    return [
+        run | {tag["key"]: tag["value"] for tag in run["tags"]}
+        for run in reversed(reply["data"]["runsOrError"]["results"])
+    ]
+
+
+def awaited(find):
+    def found():
+        result = find()
+        assert result
+        return result
+
+    return eventually(found, PATIENCE_SECONDS)
+
+
+def stored_text(stack, database):
+    dump = stack.execute(
+        "postgres",
+        *("pg_dump", f"postgresql://postgres@127.0.0.1:{stack.ports[5432]}/{database}"),
+        PGPASSWORD=stack.environment("postgres")["POSTGRES_PASSWORD"],
+    )
+    assert "COPY public.runs" in dump.stdout
+    return dump.stdout
+
+
+def test_the_daemon_alone_ingests_retrains_registers_and_publishes(stack, shelf, folder, variables, inbox):
+    first = awaited(shelf.latest)
+    assert (
+        Release(shelf.store, first).table("hypotheses").filter(pair_id=PLANTED_PAIR, rank=1)["bridge"][0]
+        == B.ui
+    )
+    assert [run["jobName"] for run in runs(stack)] == ["parse", "parse", "ingest", "publish"]
+    workers = [log.read_text() for log in stack.logs.glob("worker*")]
+    assert [" - parsed_files - Read " in log for log in workers] == [True, True]
+
+    write_medline(folder / "input/medline/updatefiles/pubmed25n0005.xml.gz", new_articles(900_001, 3, A, C))
+    second = awaited(lambda: shelf.latest().articles == first.articles + 3 and shelf.latest())
+    links = Release(shelf.store, second).table("changes").filter(change="first direct link")
+    assert links["pair_id", "articles"].rows() == [(PLANTED_PAIR, 3)]
+
+    snapshot = second.inputs.literature.snapshot
+    awaited(lambda: shelf.store.state().line("main").trainings["interhg"].snapshot == snapshot)
+    awaited(lambda: all(run["status"] == "SUCCESS" for run in runs(stack)))
+    scheduled = [run["jobName"] for run in runs(stack) if "dagster/schedule_name" in run]
+    assert scheduled == ["retrain_interhg"]
+
+    # Whatever the gate decided, an operator moves the alias in MLflow, and a release follows.
+    alias = {"name": "interhg", "alias": "champion", "version": "2"}
+    requests.post(f"{stack.url(5000)}/api/2.0/mlflow/registered-models/alias", json=alias).raise_for_status()
+    last = awaited(lambda: shelf.latest().inputs.models["interhg"].version == 2 and shelf.latest())
+    page = requests.get(f"{stack.url(3001)}/{last.report['index.html'].key}")
+    assert page.content == shelf.store.read(last.report["index.html"])
+
+    awaited(lambda: all(run["status"] == "SUCCESS" for run in runs(stack)))
+    status = stack.execute("worker", "hg-platform", "status", "--check", "--json")
+    assert (status.returncode, json.loads(status.stdout)["files"]) == (0, 5)
+    assert inbox.messages == []
+
+    (folder / "input/medline/updatefiles/pubmed25n0006.xml.gz").write_text("<html>Not found</html>")
+    assert "pubmed25n0006.xml.gz" in awaited(lambda: inbox.messages)[0]["text"]
+
+    texts = {log.name: log.read_text() for log in stack.logs.iterdir()}
+    texts |= {database: stored_text(stack, database) for database in ("dagster", "mlflow")}
+    hidden = {name: variables[name] for name in SECRETS} | {"WEBHOOK": TOKEN}
+    assert [(name, place) for name in hidden for place in texts if hidden[name] in texts[place]] == []

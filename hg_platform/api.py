@@ -63,7 +63,7 @@ class Queries:
         return self._marked(find_discoveries(self.snapshot, self._end(a, descendants), top, wanted))
 
     def score(self, file: str | Path, *, rank_by: str = "set_gnn", types: Texts = ()) -> pl.DataFrame:
-        """Rank a CSV file's hypotheses within each pair. With `types`, only those whose bridges all have one."""
+        """Rank a CSV file's hypotheses within each pair. `types` keeps those whose bridges all match."""
         if rank_by not in MODELS:
             raise InputError(f"'{rank_by}' is not a model. Choose from {', '.join(MODELS)}.")
         dictionary = self.snapshot.dictionary

@@ -24,7 +24,7 @@ class Home:
 
     @cached_property
     def synthetic(self) -> bool:
-        """Until a source is set, here or in the store, the sample stands in, with a store and registry of its own."""
+        """Until a source is set, here or in the store, the sample stands in, in a folder of its own."""
         try:
             return self.settings.medline is None and self._real_store.state().source is None
         except DamagedObjectError:

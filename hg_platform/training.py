@@ -43,7 +43,7 @@ def train_if_stale(
 
 
 def adopt_promotions(home: Home, as_of: int | None) -> None:
-    """Take up what an operator promoted in MLflow. The store has the champions, so a release can go on without."""
+    """Take up what an operator promoted in MLflow. If MLflow is down, a release can still go on."""
     from hg_platform.registry.promotion import follow_aliases
 
     try:

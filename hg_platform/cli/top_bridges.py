@@ -35,6 +35,7 @@ def print_top_bridges(pairs: pl.DataFrame, bridges: pl.DataFrame, *, synthetic: 
     for pair in (pairs if len(pairs) else bridges.head(1)).iter_rows(named=True):
         title = f"{pair['concept_a_name']} -> ? -> {pair['concept_c_name']}{mark}"
         if "status" in pair:
-            title += f": {pair['articles_a']:,} and {pair['articles_c']:,} articles, {pair['articles_ac']:,} with both"
+            title += f": {pair['articles_a']:,} and {pair['articles_c']:,} articles"
+            title += f", {pair['articles_ac']:,} with both"
         print_rows(bridges.filter(pair_id=pair["pair_id"]), BRIDGE_HEADINGS, title)
         click.echo()

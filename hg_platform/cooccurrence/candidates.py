@@ -130,5 +130,5 @@ class Candidates:
         return np.select(list(rules.values()), list(rules), Kind.ONE_LEG).astype(np.int8)
 
     def ranked(self, *scores: NDArray[np.floating]) -> NDArray[np.intp]:
-        """The order that users see: by kind, then by each score in turn with the unscored last, then by UI."""
+        """The order that users see: by kind, by each score in turn with the unscored last, and by UI."""
         return np.lexsort((*(-np.nan_to_num(each, nan=-np.inf) for each in reversed(scores)), self.kinds))

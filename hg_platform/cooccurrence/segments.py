@@ -1,4 +1,4 @@
-"""Stored citations. A segment never changes: an update adds one, and lists the older rows that it supersedes."""
+"""Stored citations. An update adds a segment, and lists the older rows that it supersedes."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -77,7 +77,7 @@ def scan_citations(store: Store, literature: Literature) -> pl.LazyFrame:
 def find_citations(
     store: Store, literature: Literature, shards: Sequence[Shard], pmids: Pmids, columns: Sequence[str]
 ) -> pl.DataFrame:
-    """Some columns of the live citations among these sorted PMIDs. Only the row groups that hold them are read."""
+    """Some columns of the live citations among these sorted PMIDs, from only their own row groups."""
 
     def find(segment: Segment, shard: Shard) -> pl.DataFrame | None:
         rows = shard.live_rows_of(pmids)

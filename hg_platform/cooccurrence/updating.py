@@ -31,7 +31,7 @@ class Updater:
         self._unresolved: dict[str, Unresolved] = {}
 
     def update(self, before: Literature, files: Sequence[AppliedFile]) -> Literature:
-        """New files at the end are appended. For any other difference, the PMIDs that it touches are replayed."""
+        """New files at the end are appended. Any other difference replays the PMIDs that it touches."""
         applied = set(before.applied)
         known = max((place + 1 for place, file in enumerate(files) if file in applied), default=0)
         disturbed = applied ^ set(files[:known])
@@ -44,7 +44,11 @@ class Updater:
             pmids = pl.concat(read_frame(self._store, file.events, ["pmid"]) for file in disturbed)["pmid"]
             touched = pmids.unique().sort().to_numpy()
             literature = self._replace(literature, touched, self._replay(files[:known], touched))
-        names = self._article_names(None, files) if disturbed else self._article_names(before, files[known:])
+        names = (
+            self._article_names(None, files)
+            if disturbed
+            else self._article_names(before.article_names, files[known:])
+        )
         for start, end in self._batches(files, known):
             log.info("Counting files %d to %d of %d", start + 1, end, len(files))
             literature = self._append(literature, files[:start], files[start:end])
@@ -98,7 +102,7 @@ class Updater:
         return live_citations(pl.concat(parts))
 
     def _replace(self, literature: Literature, pmids: Pmids, citations: pl.DataFrame) -> Literature:
-        """Supersede whatever is stored for these sorted PMIDs, add the citations, and count the difference."""
+        """Supersede what is stored for these sorted PMIDs, add the citations, and count the difference."""
         store = self._store
         segments, superseded, lost = [], [SUPERSEDED.empty()], []
         for segment, shard in zip(literature.segments, open_shards(store, literature), strict=True):
@@ -129,10 +133,10 @@ class Updater:
             events, self._unresolved[file.name] = resolve_names(events, self._dictionary)
         return events
 
-    def _article_names(self, before: Literature | None, files: Sequence[AppliedFile]) -> Ref | None:
+    def _article_names(self, earlier: Ref | None, files: Sequence[AppliedFile]) -> Ref | None:
         known = self._dictionary.concepts["code"].to_numpy()
         parts = [pl.DataFrame(schema=NAMES)]
-        for ref in filter(None, [before and before.article_names, *(file.names for file in files)]):
+        for ref in filter(None, [earlier, *(file.names for file in files)]):
             names = read_frame(self._store, ref)
             parts.append(names.filter(locate(known, to_codes(names["concept"])) < 0))
         names = pl.concat(parts).unique("concept", keep="last").sort("concept")

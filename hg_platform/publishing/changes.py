@@ -32,7 +32,7 @@ class Comparison:
 
     def __init__(self, before: Release | None, after: Release) -> None:
         self._after = after
-        self._before = before and _Earlier(before, after)
+        self._before = _Earlier(before, after) if before else None
         self._rows: list[dict[str, Any]] = []
 
     def published_ranks(self, pair_id: str, bridges: Codes) -> pl.Series:
@@ -87,7 +87,9 @@ class _Earlier:
 
     def of_pair(self, pair_id: str) -> Before:
         row = self._pairs.get(pair_id)
-        return Before(self.release, self._corpus, self.ranks.get(pair_id, {}), row and row["articles_ac"])
+        return Before(
+            self.release, self._corpus, self.ranks.get(pair_id, {}), row["articles_ac"] if row else None
+        )
 
     def mesh_news(self, pair_id: str) -> Iterator[News]:
         row, pair = self._pairs.get(pair_id), self._later.pairs[pair_id]

@@ -29,7 +29,7 @@ _SETS = pl.Schema({"bridges": pl.List(pl.Int32), "gnn_score": pl.Float64()})
 
 
 def build_tables(store: Store, manifest: Manifest, previous: Manifest | None) -> Tables:
-    return _Contents(Release(store, manifest), previous and Release(store, previous)).tables()
+    return _Contents(Release(store, manifest), Release(store, previous) if previous else None).tables()
 
 
 class _Contents:
@@ -71,7 +71,10 @@ class _Contents:
             "explanations": self._explanations(found["hypotheses"]),
             "changes": self._comparison.table(),
         }
-        stamp = {"release": pl.lit(self._manifest.release), "synthetic": self._manifest.inputs.synthetic}
+        stamp = {
+            "release": pl.lit(self._manifest.release),
+            "synthetic": pl.lit(self._manifest.inputs.synthetic),
+        }
         found["releases"] = self._index_row(len(pairs), len(found["changes"]))
         found = {
             name: tables.RELEASE_TABLES[name].conform(rows.with_columns(**stamp))

@@ -10,7 +10,7 @@ _DETAILS = ("title", "journal", "qualifiers", "publication_types")
 
 
 def with_details(articles: pl.DataFrame, snapshot: Snapshot) -> pl.DataFrame:
-    """Add each article's details. Qualifiers are kept for the concepts in the row's `about`, a list of codes."""
+    """Add each article's details, with the qualifiers of the codes that the row's `about` lists."""
     rows = articles.with_row_index("row").join(
         snapshot.citations(articles["pmid"], _DETAILS), on="pmid", how="left", maintain_order="left"
     )

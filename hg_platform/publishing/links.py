@@ -70,8 +70,8 @@ class Links:
 
 
 def joined(parts: list[Links]) -> Links:
-    empty = Links(*(np.empty(0, kind) for kind in (np.int64, np.int64, np.int16, np.uint8, np.uint8)))
-    return Links(*map(np.concatenate, zip(*(vars(part).values() for part in [empty, *parts]), strict=True)))
+    empty = [np.empty(0, kind) for kind in ("int64", "int64", "int16", "uint8", "uint8")]
+    return Links(*map(np.concatenate, zip(empty, *(vars(part).values() for part in parts), strict=True)))
 
 
 def links_to_each(side: Side, targets: Codes) -> Iterator[Links]:

@@ -94,7 +94,7 @@ class Shelf:
 
     def latest(self) -> Manifest | None:
         pointer, _ = self.pointer()
-        return pointer and self.store.read_record(Manifest, pointer.manifest)
+        return self.store.read_record(Manifest, pointer.manifest) if pointer else None
 
     def find(self, release: str) -> Manifest | None:
         key = self.manifest_key(release)

@@ -125,7 +125,7 @@ class PairNews:
                 yield News(Change.FIRST_ARTICLE, self._data_cause(pmids), pmids, bridge, leg, old, rank)
 
     def _lost_evidence(self) -> Iterator[News]:
-        """Retractions and deletions among the direct links, and on the legs of the bridges that were on top."""
+        """Retractions and deletions among the direct links, and on the legs of the former top bridges."""
         left = np.union1d(*(np.setdiff1d(then.pmids, now.pmids, True) for _, then, now in self._legs()))
         if not len(left):
             return

@@ -56,14 +56,14 @@ def _publish(home: Home, shelf: Shelf, accept_drop: bool) -> Publication:
     for _ in attempts():
         # The pointer is read before the state, so a release never follows one with newer data.
         pointer, tag = shelf.pointer()
-        previous = pointer and home.store.read_record(Manifest, pointer.manifest)
+        previous = home.store.read_record(Manifest, pointer.manifest) if pointer else None
         if fault := current_faults(home.store).get(INGEST):
             raise PublicationHeldError(f"Nothing is published until an ingest succeeds. {fault}")
         state = home.store.state()
         snapshot = Snapshot.of_state(home.store, state, shelf.as_of)
         inputs = current_inputs(home, snapshot)
         reasons = inputs.differences(previous.inputs) if previous else ["first release"]
-        if previous and previous.release in state.unsound_releases:
+        if previous.release if previous else None in state.unsound_releases:
             reasons.append("repair")
         if previous and not reasons:
             manifest = previous
@@ -104,7 +104,7 @@ def _draft(state: State, snapshot: Snapshot, inputs: Inputs, previous: Manifest 
         code_version=hg_platform.__version__,
         release=f"{now:%Y%m%dT%H%M%SZ}-{secrets.token_hex(2)}",
         created_at=now,
-        previous=previous and previous.release,
+        previous=previous.release if previous else None,
         inputs=inputs,
         pair_ids=_pair_ids(inputs, previous, snapshot.dictionary),
         articles=snapshot.corpus.size,

@@ -39,7 +39,7 @@ class Ranking:
 
     @cached_property
     def order(self) -> Places:
-        """The candidates' places, best first. What the chosen model cannot score, the default ranker orders."""
+        """The candidates' places, best first. The default ranker orders what the chosen model cannot."""
         return self.order_by(self.rank_by, "default")
 
     @cached_property

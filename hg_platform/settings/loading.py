@@ -1,12 +1,12 @@
 """Settings come from options, then HG_* variables, then the home's TOML file."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-from pydantic import Field, PositiveInt, SecretStr, ValidationError
+from pydantic import PositiveInt, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from hg_platform.errors import InputError
@@ -20,15 +20,15 @@ NLM = "nlm"
 ADDRESSES = ("store", "medline", "mesh", "watchlist")
 
 
-class Settings(ReleaseSettings, BaseSettings):  # type: ignore[misc]
+class Settings(ReleaseSettings, BaseSettings):
     model_config = SettingsConfigDict(env_prefix="HG_", env_nested_delimiter="__", env_ignore_empty=True)
 
     home: Path = Path(DEFAULT_HOME)
-    store: str | None = Field(None, pattern=r"^(s3://[^/].*|[^:]*(:[^/].*)?)$")
+    store: str | None = None
     medline: str | None = None
     mesh: str | None = None
     watchlist: str | None = None
-    files: str = Field("all", pattern=r"^(all|\d+(-\d+)?)$")
+    files: str = "all"
     """The numbers of the MEDLINE files to read, such as 1-10."""
     workers: PositiveInt = os.cpu_count() or 1
     dagster_home: Path | None = None
@@ -38,6 +38,20 @@ class Settings(ReleaseSettings, BaseSettings):  # type: ignore[misc]
     nlm_mesh_url: str = "https://nlmpubs.nlm.nih.gov/projects/mesh/"
     models: ModelSettings = ModelSettings()
     operation: OperationSettings = OperationSettings()
+
+    @field_validator("store")
+    @classmethod
+    def _is_a_store(cls, address: str | None) -> str | None:
+        if address and "://" in address and not re.match(r"s3://[^/]", address):
+            raise ValueError("give a folder or an s3:// address")
+        return address
+
+    @field_validator("files")
+    @classmethod
+    def _is_a_range(cls, text: str) -> str:
+        if not re.fullmatch(r"all|[0-9]{1,9}(-[0-9]{1,9})?", text):
+            raise ValueError("give `all`, a number, or a range such as 1-10")
+        return text
 
     @property
     def release(self) -> ReleaseSettings:
@@ -84,20 +98,29 @@ def load_settings(home: str | Path | None = None, **options: Any) -> Settings:
 
 def remember(settings: Settings, names: list[str]) -> None:
     """Save some settings in the home, so that later commands need only --home."""
-    saved = _read_saved(settings.home)
-    wanted = saved | {name: getattr(settings, name) for name in names}
-    if wanted != saved:
+    saved, path = _read_saved(settings.home), settings.home / SETTINGS_FILE
+    if changed := {
+        name: getattr(settings, name) for name in names if getattr(settings, name) != saved.get(name)
+    }:
+        import tomlkit  # It keeps the user's comments, but loads slowly.
+
+        document = tomlkit.parse(_text_of(path))
+        document.update(changed)
         settings.home.mkdir(parents=True, exist_ok=True)
         draft = settings.home / f".{SETTINGS_FILE}.{os.getpid()}"
         draft.touch(mode=0o600)  # An address may hold a password.
-        draft.write_text(tomli_w.dumps(wanted), encoding="utf-8")
-        draft.replace(settings.home / SETTINGS_FILE)
+        draft.write_text(tomlkit.dumps(document), encoding="utf-8")
+        draft.replace(path)
+
+
+def _text_of(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig") if path.exists() else ""
 
 
 def _read_saved(home: Path) -> dict[str, Any]:
     path = home / SETTINGS_FILE
     try:
-        saved = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+        saved = tomllib.loads(_text_of(path))
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
     return saved | {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from pathlib import PurePosixPath
 
 from hg_platform.publishing.manifest import Manifest, Shelf
@@ -22,19 +23,19 @@ from hg_platform.storage.store import (
 def commits(store: Store) -> Iterator[tuple[Ref, Commit]]:
     """The current commit, and then the earlier ones that are still kept."""
     pointer, _ = store.state_pointer()
-    found = pointer and _commit(store, pointer.manifest.sha256[:32])
+    found = _commit(store, pointer.manifest.sha256[:32]) if pointer else None
     if pointer and (found is None or found[0] != pointer.manifest):
         raise _broken(store, STATE_POINTER)
     while found:
         yield found
         earlier = found[1].follows
-        found = earlier and _commit(store, earlier.sha256[:32])
+        found = _commit(store, earlier.sha256[:32]) if earlier else None
 
 
 def releases(shelf: Shelf) -> Iterator[tuple[Ref, Manifest]]:
     """The latest release, and then the earlier ones that are still kept."""
     pointer, _ = shelf.pointer()
-    found = pointer and _release(shelf, pointer.release)
+    found = _release(shelf, pointer.release) if pointer else None
     if pointer and (found is None or pointer_to(*found) != pointer):
         raise _broken(shelf.store, shelf.pointer_key)
     while found:
@@ -52,16 +53,18 @@ def newest_commit(store: Store) -> tuple[Ref, Commit] | None:
 
 def newest_release(shelf: Shelf) -> tuple[Ref, Manifest] | None:
     """The release that `latest/` copies, or else the newest whole one."""
-    store, found = shelf.store, []
-    copy = ref_of("", store.objects.find(shelf.copy_key("releases")) or b"").sha256
-    for info in store.objects.list(f"{SPARES}/{shelf.prefix}releases/"):
-        with suppress(DamagedObjectError):
-            if release := _release(shelf, PurePosixPath(info.key).parent.name):
-                ref, manifest = release
-                found.append((manifest.tables["releases"].sha256 == copy, manifest.created_at, ref))
-    if not found:
-        return None
-    return _release(shelf, PurePosixPath(max(found, key=lambda each: each[:2])[2].key).parent.name)
+    objects = shelf.store.objects
+    copied = ref_of("", objects.find(shelf.copy_key("releases")) or b"").sha256
+
+    def whole() -> Iterator[tuple[Ref, Manifest] | None]:
+        for spare in objects.list(f"{SPARES}/{shelf.prefix}releases/"):
+            with suppress(DamagedObjectError):
+                yield _release(shelf, PurePosixPath(spare.key).parent.name)
+
+    def likelihood(found: tuple[Ref, Manifest]) -> tuple[bool, datetime]:
+        return found[1].tables["releases"].sha256 == copied, found[1].created_at
+
+    return max(filter(None, whole()), key=likelihood, default=None)
 
 
 def _commit(store: Store, checksum: str) -> tuple[Ref, Commit] | None:

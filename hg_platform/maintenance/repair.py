@@ -146,7 +146,7 @@ class _Repair:
         with suppress(DamagedObjectError):  # The check afterwards says where the history breaks off.
             for ref, _ in releases(shelf):
                 kept.append(ref)
-        previous, tried = None, []
+        previous, tried = None, list[Champion]()
         for ref in reversed(kept):
             release = self._store.read_record(Manifest, ref)
             untried = {name: model for name, model in release.inputs.models.items() if model not in tried}

@@ -171,9 +171,8 @@ class Store:
             after = change(before)
             if after == before:
                 return before
-            commit = Commit(
-                **vars(after), follows=pointer and pointer.manifest, committed_at=datetime.now(UTC)
-            )
+            follows = pointer.manifest if pointer else None
+            commit = Commit(**vars(after), follows=follows, committed_at=datetime.now(UTC))
             data = commit.model_dump_json().encode()
             manifest = self.add_spare(self.add(MANIFESTS, ".json", data), data)
             with suppress(ConflictError):

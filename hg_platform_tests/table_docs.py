@@ -16,8 +16,8 @@ INTRODUCTION = """# The tables
 <!-- Written from the declarations by `python -m hg_platform_tests.table_docs`. -->
 
 `hg-platform export TABLE` writes CSV, or with `--format`, Parquet or JSON Lines. Schemas only gain columns.
-In CSV, lists are joined by `|`, and text that starts with `=`, `+`, `-` or `@` gets an apostrophe in front, so that
-a spreadsheet does not run it. A column marked † has a `_name` column beside it.
+In CSV, lists are joined by `|`, and text that starts with `=`, `+`, `-` or `@` gets an apostrophe in front,
+so that a spreadsheet does not run it. A column marked † has a `_name` column beside it.
 """
 SECTIONS = {
     "In a release": (
@@ -30,8 +30,8 @@ SECTIONS = {
     ),
     "Stored parts": ("For [reading the store directly](reading.md).", [SUPERSEDED, CELLS, TOTALS]),
     "Answers": (
-        "Of `discover` and `score`. `bridges` has the columns of `hypotheses`, and `trace` the article columns of "
-        "`evidence`.",
+        "Of `discover` and `score`. `bridges` has the columns of `hypotheses`, and `trace` "
+        "the article columns of `evidence`.",
         [DISCOVERIES, SCORED],
     ),
 }
@@ -40,7 +40,8 @@ SECTIONS = {
 def described(table):
     names = set(table.schema)
     rows = [
-        f"| `{column.name}`{' †' * (f'{column.name}_name' in names)} | {type_of(column)} | {column.description} |"
+        f"| `{column.name}`{' †' * (f'{column.name}_name' in names)} | {type_of(column)} "
+        f"| {column.description} |"
         for column in table.columns
         if column.name.removesuffix("_name") not in names - {column.name}
     ]

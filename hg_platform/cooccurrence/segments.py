@@ -8,8 +8,9 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from hg_platform.cooccurrence.articles import Pmids
-from hg_platform.cooccurrence.corpus import Corpus, Shard
+from hg_platform.cooccurrence.corpus import Corpus
 from hg_platform.cooccurrence.index import Index
+from hg_platform.cooccurrence.period import Shard
 from hg_platform.cooccurrence.tensor import TOTALS
 from hg_platform.medline.citations import CITATIONS
 from hg_platform.storage.frames import add_frame, scan_frames

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from hg_platform.cooccurrence.articles import Articles, Pmids, stacked
-from hg_platform.cooccurrence.corpus import Shard
+from hg_platform.cooccurrence.period import Shard
 from hg_platform.cooccurrence.segments import SEGMENT_ROWS, SUPERSEDED, add_segment, open_shards
 from hg_platform.cooccurrence.tensor import CELLS, TOTALS, count_cells, count_totals, net
 from hg_platform.dictionaries.codes import locate, to_codes

@@ -1,12 +1,14 @@
 """Count the stored citations again, and compare that with the tensor."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 import polars as pl
 
-from hg_platform.cooccurrence.articles import UNDATED, scrambled
+from hg_platform.cooccurrence.articles import UNDATED, Pmids, scrambled
 from hg_platform.cooccurrence.index import Index
+from hg_platform.cooccurrence.period import Shard
 from hg_platform.cooccurrence.segments import find_citations, open_corpus, open_shards, scan_citations
 from hg_platform.cooccurrence.tensor import ALL_CONCEPTS, CELLS, TOTALS, count_cells, count_totals, net
 from hg_platform.dictionaries.codes import code_expr
@@ -15,7 +17,8 @@ from hg_platform.storage.manifest import Literature
 from hg_platform.storage.store import Store
 
 SAMPLED_ROWS = 8
-_LARGEST_SAMPLED_ROW = 25
+_DRAWS = 100
+_MOST_ARTICLES = 50
 
 
 def recount_all(store: Store, literature: Literature) -> bool:
@@ -36,31 +39,33 @@ def recount_sample(store: Store, literature: Literature) -> tuple[int, int]:
 
     The count is a plain join on the citations' own lists, which shares no code with the tensor's counter.
     """
-    totals = net(scan_frames(store, literature.totals[-1:], TOTALS.schema), TOTALS)
-    small = totals.filter(
-        pl.col("code") != ALL_CONCEPTS, pl.col("articles").abs() <= _LARGEST_SAMPLED_ROW
-    ).collect()
-    drawn = small.sample(min(SAMPLED_ROWS, len(small)), seed=int(literature.snapshot[:8], 16))
     shards = open_shards(store, literature)
-    articles = open_corpus(store, literature, shards, {})
-    compared = differing = 0
-    for year, code, _ in drawn.iter_rows():
-        found = articles.articles(np.array([code], np.int32))
-        pmids = found.pmids[found.years == year]
-        citations = find_citations(store, literature, shards, pmids, ["year", "descriptors", "supplementary"])
-        concepts = citations.select(
-            pl.col("year").fill_null(UNDATED), ui=pl.concat_list("descriptors", "supplementary")
-        )
-        others = (
-            concepts.explode("ui")
-            .select("year", code_2=code_expr(pl.col("ui")))
-            .filter(pl.col("code_2") > code)
-        )
-        counted = set(others.group_by("year", "code_2").len().iter_rows())
-        row = net(scan_frames(store, literature.cells, CELLS.schema).filter(year=year, code_1=code), CELLS)
-        stored = set(row.drop("code_1").collect().iter_rows())
-        compared, differing = compared + len(counted | stored), differing + len(counted ^ stored)
-    return compared, differing
+    rows = dict(islice(_short_rows(store, literature, shards), SAMPLED_ROWS))
+    if not rows:
+        return 0, 0
+    sampled = pl.any_horizontal((pl.col("year") == year) & (pl.col("code_1") == code) for year, code in rows)
+    pmids, columns = np.unique(np.concatenate(list(rows.values()))), ["descriptors", "supplementary"]
+    citations = find_citations(store, literature, shards, pmids, ["pmid", "year", *columns])
+    codes = citations.select("pmid", "year", ui=pl.concat_list(columns)).explode("ui")
+    codes = codes.select("pmid", "year", code_1=code_expr(pl.col("ui")))
+    pairs = codes.filter(sampled).join(codes.select("pmid", code_2="code_1"), on="pmid")
+    counted = set(pairs.filter(pl.col("code_1") < pl.col("code_2")).group_by(CELLS.key).len().iter_rows())
+    cells = scan_frames(store, literature.cells, CELLS.schema).filter(sampled)
+    stored = set(net(cells, CELLS).collect().iter_rows())
+    return len(counted | stored), len(counted ^ stored)
+
+
+def _short_rows(
+    store: Store, literature: Literature, shards: list[Shard]
+) -> Iterator[tuple[tuple[int, int], Pmids]]:
+    """Years and concepts that the last update touched, in a seeded order, each with its few articles."""
+    corpus = open_corpus(store, literature, shards, {})
+    touched = scan_frames(store, literature.totals[-1:], TOTALS.schema)
+    rows = touched.filter(pl.col("code") != ALL_CONCEPTS, pl.col("year") != UNDATED).collect()
+    for year, code, _ in rows.sample(min(_DRAWS, len(rows)), seed=int(literature.snapshot[:8], 16)).rows():
+        pmids = corpus.after(year - 1).until(year).pmids(np.array([code], np.int32))
+        if len(pmids) <= _MOST_ARTICLES:
+            yield (year, code), pmids
 
 
 def _signature(parts: Iterable[pl.DataFrame]) -> int:

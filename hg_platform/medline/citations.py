@@ -37,7 +37,9 @@ def live_citations(events: pl.DataFrame) -> pl.DataFrame:
     """Each PMID's highest live version, in PMID order."""
     places = latest_events(events.select("pmid", "version", "deleted").with_row_index("place"))
     live = places.filter(~pl.col("deleted")).sort("pmid", "version")
-    return CITATIONS.conform(events)[live.filter(pl.col("pmid").is_last_distinct())["place"]]
+    kept, citations = live.filter(pl.col("pmid").is_last_distinct())["place"], CITATIONS.conform(events)
+    # Baseline files are in order already, and copying their lists is the costly part.
+    return citations if len(kept) == len(events) and kept.is_sorted() else citations[kept]
 
 
 def resolve_names(events: pl.DataFrame, dictionary: Dictionary) -> tuple[pl.DataFrame, Unresolved]:

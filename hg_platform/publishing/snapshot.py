@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from hg_platform.cooccurrence.corpus import Corpus, Shard
+from hg_platform.cooccurrence.corpus import Corpus
+from hg_platform.cooccurrence.period import Shard
 from hg_platform.cooccurrence.segments import find_citations, open_corpus, open_shards
 from hg_platform.dictionaries.dictionary import Dictionary, load_dictionary
 from hg_platform.errors import InputError

@@ -51,7 +51,7 @@ def test_the_planted_bridge_comes_first_and_all_is_marked_synthetic(first_run, r
     assert "SYNTHETIC" in result.stderr
     assert [path.name for path in home.iterdir()] == ["sample"]
     filled = {name: set(release.table(name)["synthetic"]) for name in RELEASE_TABLES if name != "changes"}
-    assert filled == dict.fromkeys(filled, {True})
+    assert filled == {name: {True} for name in filled}
 
 
 def test_a_second_run_does_nothing_and_both_show_in_dagster(home, release):

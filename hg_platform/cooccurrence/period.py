@@ -1,0 +1,125 @@
+"""The stored indexes as one, over a span of years and on one vocabulary."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from hg_platform.cooccurrence.articles import (
+    UNDATED,
+    Articles,
+    Counts,
+    Pmids,
+    role_matrix,
+)
+from hg_platform.cooccurrence.index import Index
+from hg_platform.cooccurrence.tensor import ALL_CONCEPTS
+from hg_platform.dictionaries.codes import Codes, locate
+
+Rows = NDArray[np.integer]
+LAST_YEAR = 9999
+
+
+@dataclass(frozen=True)
+class Shard:
+    """An index, less the citations that later updates replaced or deleted."""
+
+    index: Index
+    superseded: Pmids
+
+    @cached_property
+    def live(self) -> NDArray[np.bool_]:
+        live = np.ones(len(self.index.pmids), bool)
+        live[self.index.rows_of(self.superseded)] = False
+        return live
+
+    def live_rows_of(self, pmids: Pmids) -> Rows:
+        rows = self.index.rows_of(pmids)
+        return rows[locate(self.superseded, self.index.pmids[rows]) < 0]
+
+
+@dataclass(frozen=True)
+class Period:
+    """The articles of some years, with each replaced concept folded into its successor."""
+
+    shards: Sequence[Shard]
+    year_totals: pl.LazyFrame
+    replacements: Mapping[int, int]
+    first_year: int = UNDATED
+    last_year: int = LAST_YEAR
+    _column_maps: dict[int, NDArray[np.int32]] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def _replaced(self) -> tuple[Codes, Codes]:
+        old, new = np.array(sorted(self.replacements.items()), np.int32).reshape(-1, 2).T
+        return old, new
+
+    def _current(self, codes: Codes) -> Codes:
+        old, new = self._replaced
+        places, current = locate(codes, old), codes.copy()
+        current[places[places >= 0]] = new[places >= 0]
+        return current
+
+    @cached_property
+    def _stored_totals(self) -> pl.DataFrame:
+        inside = self.year_totals.filter(pl.col("year").is_between(self.first_year, self.last_year))
+        totals = inside.group_by("code").agg(pl.sum("articles")).filter(pl.col("articles") > 0)
+        return totals.sort("code").collect()
+
+    @cached_property
+    def vocabulary(self) -> Codes:
+        return np.unique(self._current(self._stored_totals["code"].to_numpy()[1:]))
+
+    @cached_property
+    def size(self) -> int:
+        return int(self._stored_totals.filter(code=ALL_CONCEPTS)["articles"].sum())
+
+    @cached_property
+    def totals(self) -> Counts:
+        codes, counts = (column.to_numpy()[1:] for column in self._stored_totals)
+        columns = locate(self.vocabulary, self._current(codes))
+        totals = np.bincount(columns, counts, len(self.vocabulary)).astype(np.int64)
+        # An article with both a concept and its successor has been counted twice.
+        old = self._replaced[0]
+        for number in range(len(self.shards)) if len(old) else ():
+            rows = self.rows(number, old, as_stored=True)
+            stored = self.shards[number].index.articles.roles[rows].indices
+            totals -= np.bincount(self._column_map(number)[stored], minlength=len(totals))
+            totals += self.articles(number, rows).counts
+        return totals
+
+    def rows(self, number: int, codes: Codes | None, *, as_stored: bool = False) -> Rows:
+        shard = self.shards[number]
+        if codes is None:
+            return self.kept(number, np.flatnonzero(np.diff(shard.index.row_starts)))
+        old, new = self._replaced
+        wanted = codes if as_stored else np.append(codes, old[np.isin(new, codes)])
+        return self.kept(number, shard.index.rows_with(wanted))
+
+    def kept(self, number: int, rows: Rows) -> Rows:
+        shard = self.shards[number]
+        if len(shard.superseded):
+            rows = rows[shard.live[rows]]
+        if (self.first_year, self.last_year) != (UNDATED, LAST_YEAR):
+            years = shard.index.years[rows]
+            rows = rows[(years >= self.first_year) & (years <= self.last_year)]
+        return rows
+
+    def articles(self, number: int, rows: Rows) -> Articles:
+        stored = self.shards[number].index.articles[rows]
+        columns = self._column_map(number).take(stored.roles.indices)
+        shape = (len(rows), len(self.vocabulary))
+        roles = sp.csr_array((stored.roles.data, columns, stored.roles.indptr), shape=shape)
+        if self.replacements and not roles.has_canonical_format:
+            roles = role_matrix(stored.entry_rows, columns, roles.data, shape)
+        return Articles(stored.pmids, stored.years, roles, self.vocabulary)
+
+    def _column_map(self, number: int) -> NDArray[np.int32]:
+        if number not in self._column_maps:
+            codes = self._current(self.shards[number].index.vocabulary)
+            self._column_maps[number] = np.searchsorted(self.vocabulary, codes).astype(np.int32)
+        return self._column_maps[number]

@@ -1,16 +1,27 @@
 """How much more often than chance concepts meet, as a matrix to factorise."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import scipy.sparse as sp
+from numpy.typing import NDArray
 
-from hg_platform.cooccurrence.tensor import count_pairs
+from hg_platform.cooccurrence.pair_counts import count_pairs
 
 
-def log_lifts(articles: sp.csr_array, budget: int) -> sp.csr_array:
-    """log(1 + P / q) for each two concepts that meet. It is symmetric, so this is its upper triangle.
+@dataclass(frozen=True)
+class Lifts:
+    """A lift is P / q: one concept's share of another's co-occurrences, over its share of all."""
 
-    P is the first's share of the second's co-occurrences, and q its share of all co-occurrences.
-    """
+    cells: sp.csr_array
+    """log(1 + lift) for each two concepts that meet. It is symmetric, so this is its upper triangle."""
+    counts: NDArray[np.int32]
+    """The articles behind each of those cells."""
+    shares: NDArray[np.float64]
+    """Each concept's q."""
+
+
+def log_lifts(articles: sp.csr_array, budget: int) -> Lifts:
     concepts = articles.shape[1]
     first, second, counts = count_pairs(articles)
     first, second = first.astype(np.int32), second.astype(np.int32)
@@ -21,4 +32,5 @@ def log_lifts(articles: sp.csr_array, budget: int) -> sp.csr_array:
         kept = np.sort(np.argpartition(-worth, budget)[:budget])
         first, second, counts = first[kept], second[kept], counts[kept]
     lifts = np.log1p(counts * totals.sum() / (totals[first] * totals[second])).astype(np.float32)
-    return sp.csr_array((lifts, (first, second)), shape=(concepts, concepts))
+    cells = sp.csr_array((lifts, (first, second)), shape=(concepts, concepts))
+    return Lifts(cells, counts, totals / max(totals.sum(), 1))

@@ -6,13 +6,14 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 from hg_platform.settings.base import Section
 
-Recipe = Literal["tuned", "paper"]
 Pooling = Literal["sum", "mean", "attention"]
 Device = Literal["auto", "cpu"]
 
 
 class SetGnnSettings(Section):
-    recipe: Recipe = Field("tuned", description="`paper` starts, draws examples and stops as published.")
+    recipe: Literal["tuned", "paper"] = Field(
+        "tuned", description="`paper` starts, draws examples and stops as published."
+    )
     width: PositiveInt = 128
     rounds: PositiveInt = 3
     pooling: Pooling = "sum"
@@ -34,8 +35,8 @@ class SetGnnSettings(Section):
 
 
 class InterHgSettings(Section):
-    recipe: Recipe = Field(
-        "tuned", description="`paper` fits non-zero cells alone and ranks by cosines alone."
+    recipe: Literal["tuned", "shares", "paper"] = Field(
+        "tuned", description="`paper` ranks by cosines; the others also fit empty cells, and rank by the fit."
     )
     variant: Literal["pmf", "tensor"] = "pmf"
     width: PositiveInt = 128
@@ -45,8 +46,8 @@ class InterHgSettings(Section):
     dictionary_weight: NonNegativeFloat = Field(100.0, description="The paper's alpha.")
     orthogonality_weight: NonNegativeFloat = Field(1000.0, description="The paper's gamma.")
     temperature: PositiveFloat = Field(10.0, description="The paper's tau.")
-    zero_weight: NonNegativeFloat = Field(0.1, description="Tuned: the weight of a cell that is not fitted.")
-    support_power: NonNegativeFloat = Field(0.15, description="Tuned: scores grow as this power of articles.")
+    zero_weight: NonNegativeFloat = Field(0.01, description="The weight of a cell that is not fitted.")
+    support_power: NonNegativeFloat = Field(0.6, description="Tuned: the power of a bridge's frequency.")
     min_count: PositiveInt = Field(
         5, description="The articles that a concept needs, unless it is monitored."
     )

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from hg_platform.rankers.interhg.triples import both_ways, largest_triples
+from hg_platform.rankers.lifts import Lifts
 from hg_platform.settings.neural import InterHgSettings
 
 warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta", module=__name__)
@@ -52,14 +53,14 @@ class Loss:
     """The whole loss, as the part that each of U and D alone affects, and the part that they share."""
 
     def __init__(
-        self, cells: sp.csr_array, definitions: np.ndarray, settings: InterHgSettings, device: torch.device
+        self, lifts: Lifts, definitions: np.ndarray, settings: InterHgSettings, device: torch.device
     ) -> None:
         """`definitions` has a row of places for each type, padded with -1."""
-        self._settings = settings
+        self._settings, cells = settings, lifts.cells
         self._legs: Tensor | None = None
         self._scale = 2.0
         if settings.variant == "tensor":
-            triples = largest_triples(cells, settings.triples)
+            triples = largest_triples(lifts, settings.triples)
             self._legs = torch.as_tensor(triples.legs, device=device)
             self._scale = cells.nnz / max(triples.legs.shape[1], 1)
             cells = triples.cells
@@ -72,7 +73,8 @@ class Loss:
         if self._legs is not None:
             errors = errors.index_select(0, self._legs[0]) + errors.index_select(0, self._legs[1])
         loss = self._scale * errors.square().sum() + self._settings.norm_weight * concepts.square().sum()
-        if self._settings.recipe == "tuned":
+        if self._settings.recipe != "paper":
+            # The squared products of all pairs of distinct concepts add up through a width x width matrix.
             everywhere = (concepts.T @ concepts).square().sum() - concepts.square().sum(1).square().sum()
             loss = loss + self._settings.zero_weight * (everywhere - 2 * products.square().sum())
         return loss

@@ -4,12 +4,12 @@ import logging
 import math
 
 import numpy as np
-import scipy.sparse as sp
 import torch
 from torch import Tensor
 
 from hg_platform.rankers.devices import training_device
 from hg_platform.rankers.interhg.losses import Loss
+from hg_platform.rankers.lifts import Lifts
 from hg_platform.settings.neural import InterHgSettings
 
 logger = logging.getLogger(__name__)
@@ -33,17 +33,17 @@ class Trainer:
 
 
 def fit(
-    cells: sp.csr_array, definitions: np.ndarray, settings: InterHgSettings, seed: int
+    lifts: Lifts, definitions: np.ndarray, settings: InterHgSettings, seed: int
 ) -> tuple[np.ndarray, np.ndarray, list[float]]:
     """U, D and the loss at each step."""
-    generator = torch.Generator().manual_seed(seed)
+    cells, generator = lifts.cells, torch.Generator().manual_seed(seed)
     concepts = START_SD * torch.randn(cells.shape[0], settings.width, generator=generator)
-    # A concept in no cell has nothing to learn from, and must not keep a random direction.
-    concepts[cells.sum(axis=0) + cells.sum(axis=1) == 0] = 0
+    # A concept that meets no other has nothing to learn from, and must not keep a random direction.
+    concepts[lifts.shares == 0] = 0
     losses: list[float] = []
     with training_device(settings.device) as device:
         types = torch.nn.init.orthogonal_(torch.empty(len(definitions), settings.width), generator=generator)
-        loss = Loss(cells, definitions, settings, device)
+        loss = Loss(lifts, definitions, settings, device)
         trainer = Trainer(loss, concepts.to(device), types.to(device), settings.learning_rate)
         while cells.nnz and len(losses) < settings.steps and all(map(math.isfinite, losses[-1:])):
             losses.append(trainer.step())

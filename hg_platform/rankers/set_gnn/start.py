@@ -21,7 +21,7 @@ def starting_network(articles: sp.csr_array, settings: SetGnnSettings, seed: int
         bound = (TUNED_GAIN if tuned else 1) * weights.shape[1] ** -0.5
         weights.uniform_(-bound, bound, generator=generator)
     network.embeddings.normal_(generator=generator)
-    if tuned and (cells := log_lifts(articles, CELLS)).nnz:
+    if tuned and (cells := log_lifts(articles, CELLS).cells).nnz:
         network.embeddings.copy_(_leading_directions(cells + cells.T, network.embeddings.detach()))
     return network
 

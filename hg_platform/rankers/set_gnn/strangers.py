@@ -4,7 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from hg_platform.cooccurrence.tensor import count_pairs
+from hg_platform.cooccurrence.pair_counts import count_pairs
 
 Bits = NDArray[np.uint64]
 Places = NDArray[np.integer]

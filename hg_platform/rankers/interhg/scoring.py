@@ -1,0 +1,61 @@
+"""What is read from the vectors, by each recipe: a bridge's score, and a concept's semantic types."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hg_platform.rankers.interface import Scores
+from hg_platform.settings.neural import InterHgSettings
+
+TYPE_SHARPNESS = 10
+
+
+class Concepts(NamedTuple):
+    """One concept or many: vectors, their lengths, and shares of all co-occurrences."""
+
+    vectors: np.ndarray
+    lengths: np.ndarray
+    shares: np.ndarray
+
+    @classmethod
+    def of(cls, vectors: np.ndarray, shares: np.ndarray) -> "Concepts":
+        return cls(vectors, np.linalg.norm(vectors, axis=-1), shares)
+
+    def at(self, places: np.ndarray | int) -> "Concepts":
+        return Concepts(*(part[places] for part in self))
+
+
+def bridge_scores(a: Concepts, bridges: Concepts, c: Concepts, settings: InterHgSettings) -> Scores:
+    with_a, with_c = (np.vecdot(bridges.vectors, end.vectors).astype(float) for end in (a, c))
+    match settings.recipe:
+        case "paper":
+            return harmonic_mean(
+                _over(with_a, a.lengths * bridges.lengths), _over(with_c, c.lengths * bridges.lengths)
+            )
+        case "shares":
+            return a.shares * np.expm1(with_a) + c.shares * np.expm1(with_c)
+        case "tuned":
+            return (np.expm1(with_a) + np.expm1(with_c)) * bridges.shares**settings.support_power
+
+
+def harmonic_mean(first: Scores, second: Scores) -> Scores:
+    """Or the smaller, where that is not positive and the mean has no bound."""
+    smaller = np.minimum(first, second)
+    return np.divide(2 * first * second, first + second, out=smaller, where=smaller > 0)
+
+
+def type_weights(
+    concepts: Concepts, types: np.ndarray, carriers: np.ndarray, settings: InterHgSettings
+) -> Scores:
+    """Theta: a row for each concept, which sums to one. Beyond the paper, a common type starts ahead."""
+    products = (concepts.vectors @ types.T).astype(float)
+    if settings.recipe == "paper":
+        logits = products / settings.temperature
+    else:
+        logits = TYPE_SHARPNESS * _over(products, concepts.lengths[:, None]) + np.log(carriers + 0.5)
+    raised = np.exp(logits - logits.max(axis=1, keepdims=True, initial=-np.inf))
+    return raised / raised.sum(axis=1, keepdims=True)
+
+
+def _over(products: Scores, lengths: np.ndarray) -> Scores:
+    return np.divide(products, lengths, out=np.zeros_like(products), where=lengths != 0)

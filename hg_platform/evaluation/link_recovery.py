@@ -58,7 +58,7 @@ def _judge(experiment: Experiment, visible: Corpus, links: Sequence[Link]) -> pl
     pairs = [case.link.pair for case in cases(visible, experiment.dictionary, links)]
     rankers = list(experiment.trained(visible, pairs)) if pairs else []
     return results(
-        (name, case.name, MEASURE, case.ndcg(ranker.score(case.candidates)))
+        (name, case.link.pair.pair_id, MEASURE, case.ndcg(ranker.score(case.candidates)))
         for case in cases(visible, experiment.dictionary, links)
         for name, ranker in rankers
     )

@@ -115,10 +115,6 @@ class Case:
     """The places, among the candidates, of the biological terms of kind `bridge`."""
     gains: Reals
 
-    @property
-    def name(self) -> str:
-        return f"{self.link.pair.a.concept} {self.link.pair.c.concept}"
-
     def ndcg(self, scores: Reals) -> float:
         """Of the judged terms in the order that users see, given a score for every candidate."""
         order = np.argsort(-scores[self.judged], kind="stable")

@@ -19,7 +19,8 @@ from hg_platform.rankers.interhg.training import Trainer
 from hg_platform.rankers.interhg.triples import largest_triples
 from hg_platform.rankers.lifts import log_lifts
 from hg_platform.rankers.set_gnn.examples import WholeArticles
-from hg_platform.rankers.set_gnn.model import SETS_PER_BLOCK, SetGnn
+from hg_platform.rankers.set_gnn.model import SetGnn
+from hg_platform.rankers.set_gnn.scorer import SETS_PER_BLOCK
 from hg_platform.rankers.set_gnn.start import starting_network
 from hg_platform.rankers.set_gnn.training import run_epoch
 from hg_platform.rankers.training_articles import narrowed
@@ -78,13 +79,14 @@ def interhg_epochs() -> None:
 @torch.inference_mode()
 def scoring(candidates: Candidates, gnn: SetGnn, interhg: InterHg) -> None:
     ends = np.array([candidates.a.code, candidates.c.code])
+    network = direct_gnn.network_of(gnn)
 
     def direct_gnn_scores() -> torch.Tensor:
         sets = locate(
             gnn.vocabulary, np.column_stack([np.tile(ends, (len(candidates), 1)), candidates.bridges])
         )
         blocks = torch.from_numpy(sets).split(SETS_PER_BLOCK)
-        return torch.cat([direct_gnn.scores(gnn.network, block) for block in blocks])
+        return torch.cat([direct_gnn.scores(network, block) for block in blocks])
 
     def direct_interhg_scores() -> torch.Tensor:
         (a, c), bridges = locate(interhg.vocabulary, ends), locate(interhg.vocabulary, candidates.bridges)

@@ -17,8 +17,6 @@ from hg_platform.settings.base import Section
 Arrays = Mapping[str, np.ndarray]
 SettingsT = TypeVar("SettingsT", bound=Section)
 
-ROW_COLUMNS = ("concept_a", "bridge", "concept_c")
-UNKNOWN = -1
 _ARRAYS_FILE = "weights.safetensors"
 _SETTINGS_FILE = "settings.json"
 
@@ -59,13 +57,12 @@ class EmbeddingModel(Model, Generic[SettingsT]):
         """
 
         def blended(side: Side) -> np.ndarray | None:
-            members = side.members[self.knows(side.members)]
-            if not len(members):
-                return None
-            articles = candidates.corpus.totals_of(members).clip(min=1)
-            return (articles / articles.sum()).astype(vectors.dtype) @ vectors[
-                locate(self.vocabulary, members)
-            ]
+            places = locate(self.vocabulary, side.members)
+            known = places >= 0
+            if known.sum() < 2:
+                return vectors[places.max()] if known.any() else None
+            articles = candidates.corpus.totals_of(side.members[known]).clip(min=1)
+            return (articles / articles.sum()).astype(vectors.dtype) @ vectors[places[known]]
 
         a, c = blended(candidates.a), blended(candidates.c)
         return None if a is None or c is None else np.stack([a, c])
@@ -73,4 +70,4 @@ class EmbeddingModel(Model, Generic[SettingsT]):
 
 def code_or_unknown(ui: pl.Expr) -> pl.Expr:
     """Users' rows may hold anything; what is no UI is a concept that no model knows."""
-    return code_expr(pl.when(ui.str.contains(UI_PATTERN)).then(ui)).fill_null(UNKNOWN)
+    return code_expr(pl.when(ui.str.contains(UI_PATTERN)).then(ui)).fill_null(-1)

@@ -8,7 +8,7 @@ import polars as pl
 
 from hg_platform.cooccurrence.candidates import Candidates
 from hg_platform.dictionaries.codes import Codes, locate, to_uis
-from hg_platform.rankers.embedding_model import ROW_COLUMNS, EmbeddingModel, code_or_unknown
+from hg_platform.rankers.embedding_model import EmbeddingModel, code_or_unknown
 from hg_platform.rankers.interface import Judgement, Scores, TrainingData
 from hg_platform.rankers.interhg.definitions import define_types
 from hg_platform.rankers.interhg.scoring import Concepts, bridge_scores, type_weights
@@ -75,7 +75,9 @@ class InterHg(EmbeddingModel[InterHgSettings]):
         return judge_triples(self._score_triples, data, None)
 
     def predict(self, rows: pl.DataFrame) -> Scores:
-        codes = rows.select(code_or_unknown(pl.col(name)).alias(name) for name in ROW_COLUMNS)
+        codes = rows.select(
+            code_or_unknown(pl.col(name)).alias(name) for name in ("concept_a", "bridge", "concept_c")
+        )
         return self._score_triples(codes.to_numpy())
 
     @cached_property

@@ -26,7 +26,7 @@ class Concepts(NamedTuple):
 
 
 def bridge_scores(a: Concepts, bridges: Concepts, c: Concepts, settings: InterHgSettings) -> Scores:
-    with_a, with_c = (np.vecdot(bridges.vectors, end.vectors).astype(float) for end in (a, c))
+    with_a, with_c = _products(bridges.vectors, a.vectors), _products(bridges.vectors, c.vectors)
     match settings.recipe:
         case "paper":
             return harmonic_mean(
@@ -55,6 +55,11 @@ def type_weights(
         logits = TYPE_SHARPNESS * _over(products, concepts.lengths[:, None]) + np.log(carriers + 0.5)
     raised = np.exp(logits - logits.max(axis=1, keepdims=True, initial=-np.inf))
     return raised / raised.sum(axis=1, keepdims=True)
+
+
+def _products(bridges: np.ndarray, ends: np.ndarray) -> Scores:
+    """With one end for all the bridges, or one for each."""
+    return (bridges @ ends if ends.ndim == 1 else np.vecdot(bridges, ends)).astype(float)
 
 
 def _over(products: Scores, lengths: np.ndarray) -> Scores:

@@ -1,4 +1,4 @@
-"""Two layouts for a batch of sets, neither with padding. `terms` are rows of a table of term vectors."""
+"""Sets of any sizes, one after another, with no padding."""
 
 from dataclasses import dataclass
 
@@ -7,11 +7,11 @@ from torch import Tensor
 
 
 @dataclass(frozen=True)
-class Ragged:
-    """Sets of any sizes, one after another."""
-
+class Batch:
     terms: Tensor
+    """Each member's row in a table of embeddings."""
     owners: Tensor
+    """Each member's set."""
     count: int
 
     def total(self, members: Tensor) -> Tensor:
@@ -25,22 +25,3 @@ class Ragged:
         peaks.scatter_reduce_(0, self.owners[:, None], logits.detach(), "amax")
         raised = (logits - self.spread(peaks)).exp()
         return raised / self.spread(self.total(raised))
-
-
-@dataclass(frozen=True)
-class Grid:
-    """Sets of one size, a column each."""
-
-    terms: Tensor
-
-    def total(self, members: Tensor) -> Tensor:
-        return members.sum(0)
-
-    def spread(self, sets: Tensor) -> Tensor:
-        return sets
-
-    def softmax(self, logits: Tensor) -> Tensor:
-        return logits.softmax(0)
-
-
-Batch = Ragged | Grid

@@ -1,4 +1,4 @@
-"""The set GNN as a registered model."""
+"""The set GNN as a registered model. Only training imports torch."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -6,21 +6,16 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-import torch
 
 from hg_platform.cooccurrence.candidates import Candidates
 from hg_platform.dictionaries.codes import Codes, locate
-from hg_platform.rankers.embedding_model import UNKNOWN, EmbeddingModel, code_or_unknown
+from hg_platform.rankers.embedding_model import EmbeddingModel, code_or_unknown
 from hg_platform.rankers.interface import Judgement, Scores, TrainingData
-from hg_platform.rankers.set_gnn.batches import Grid
 from hg_platform.rankers.set_gnn.beam import best_sets
-from hg_platform.rankers.set_gnn.network import Network, Terms
-from hg_platform.rankers.set_gnn.training import fit
+from hg_platform.rankers.set_gnn.scorer import Scorer
 from hg_platform.rankers.training_articles import narrowed, training_articles
 from hg_platform.rankers.withheld_triples import judge_triples
 from hg_platform.settings.neural import SetGnnSettings
-
-SETS_PER_BLOCK = 512
 
 
 class SetGnn(EmbeddingModel[SetGnnSettings]):
@@ -28,6 +23,8 @@ class SetGnn(EmbeddingModel[SetGnnSettings]):
 
     @classmethod
     def train(cls, data: TrainingData) -> Self:
+        from hg_platform.rankers.set_gnn.training import fit
+
         settings = data.settings.set_gnn
         articles = training_articles(data, monitored=settings.articles)
         articles = narrowed(articles, data.monitored, concepts=settings.concepts)
@@ -38,14 +35,8 @@ class SetGnn(EmbeddingModel[SetGnnSettings]):
         model.history = {"loss": losses}
         return model
 
-    @cached_property
-    def network(self) -> Network:
-        network = Network(len(self.vocabulary), self.settings).requires_grad_(False)
-        network.load_state_dict({name: torch.tensor(array) for name, array in self.arrays.items()})
-        return network
-
     def score(self, candidates: Candidates) -> Scores:
-        return self._scorer(candidates)(candidates.bridges[:, None])
+        return self._between_ends(candidates)(candidates.bridges[:, None])
 
     def score_sets(self, sets: Sequence[Codes]) -> Scores:
         """Whole hypotheses, ends included. Order and repeats do not matter. NaN if a concept is unseen."""
@@ -63,7 +54,7 @@ class SetGnn(EmbeddingModel[SetGnnSettings]):
         """The best `per_size` sets of two eligible bridges and of three, together and best first."""
         bridges = np.unique(eligible[self.knows(eligible)])
         width = max(self.settings.beam_width, per_size)
-        beams = best_sets(self._scorer(candidates), bridges, width=width, pool=self.settings.beam_pool)
+        beams = best_sets(self._between_ends(candidates), bridges, width=width, pool=self.settings.beam_pool)
         found = [
             (concepts, float(score))
             for sets, scores in beams
@@ -81,34 +72,14 @@ class SetGnn(EmbeddingModel[SetGnnSettings]):
         return self.score_sets([np.array(codes, np.int32) for codes in sets.to_list()])
 
     @cached_property
-    def _terms(self) -> Terms:
-        return self.network.terms(self.network.embeddings)
+    def _scorer(self) -> Scorer:
+        return Scorer(self.arrays, self.settings)
 
     def _score_rows(self, sets: Codes) -> Scores:
-        return self._score_places(self._terms, locate(self.vocabulary, sets))
+        return self._scorer.score(locate(self.vocabulary, sets))
 
-    def _scorer(self, candidates: Candidates) -> Callable[[Codes], Scores]:
-        """Scores rows of bridges between the pair's ends, which join the table of terms."""
-        ends = self.end_vectors(candidates, self.arrays["embeddings"])
-        terms, end_places = self._terms, np.array([UNKNOWN, UNKNOWN])
-        if ends is not None:
-            added = self.network.terms(torch.from_numpy(ends))
-            terms = Terms(*(torch.cat(parts) for parts in zip(terms, added, strict=True)))
-            end_places = len(self.vocabulary) + np.arange(2)
-
-        def score(bridges: Codes) -> Scores:
-            places = np.column_stack(
-                [np.tile(end_places, (len(bridges), 1)), locate(self.vocabulary, bridges)]
-            )
-            return self._score_places(terms, places)
-
-        return score
-
-    @torch.inference_mode()
-    def _score_places(self, terms: Terms, sets: np.ndarray) -> Scores:
-        scores = np.full(len(sets), np.nan)
-        known = np.flatnonzero((sets >= 0).all(axis=1))
-        for first in range(0, len(known), SETS_PER_BLOCK):
-            block = known[first : first + SETS_PER_BLOCK]
-            scores[block] = self.network(terms, Grid(torch.from_numpy(sets[block].T.copy()))).numpy()
-        return scores
+    def _between_ends(self, candidates: Candidates) -> Callable[[Codes], Scores]:
+        """What scores rows of bridges, each row joined by the pair's ends."""
+        if (ends := self.end_vectors(candidates, self.arrays["embeddings"])) is None:
+            return lambda bridges: np.full(len(bridges), np.nan)
+        return lambda bridges: self._scorer.score(locate(self.vocabulary, bridges), list(ends))

@@ -1,26 +1,16 @@
-"""The paper's network, rearranged so that nothing is computed twice.
+"""The paper's network for training, rearranged so that nothing is computed twice.
 
 A layer on [g; v] is the sum of a layer on g, once for each set, and a layer on v. Until the first round's
 term update, a term's vectors are the same in every set. The last round's term update is never read.
 """
-
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, linear
 
 from hg_platform.rankers.set_gnn.batches import Batch
+from hg_platform.rankers.set_gnn.scorer import SET_SEED
 from hg_platform.settings.neural import SetGnnSettings
-
-SET_SEED = 0.5
-
-
-class Terms(NamedTuple):
-    """What depends on a term alone: its vector, and its half of the first term update."""
-
-    vectors: Tensor
-    updates: Tensor
 
 
 class Layers(nn.Module):
@@ -50,11 +40,7 @@ class Network(nn.Module):
         if settings.pooling == "attention":
             self.query = nn.Parameter(torch.empty(1, width))
 
-    def terms(self, embeddings: Tensor) -> Terms:
-        vectors = self.term_start(embeddings)
-        return Terms(vectors, linear(vectors, self.term_update.first[:, self.settings.width :]))
-
-    def forward(self, terms: Terms, batch: Batch) -> Tensor:
+    def forward(self, embeddings: Tensor, batch: Batch) -> Tensor:
         set_from_set, set_from_terms = self.set_update.first.chunk(2, dim=1)
         term_from_set, term_from_term = self.term_update.first.chunk(2, dim=1)
 
@@ -62,10 +48,12 @@ class Network(nn.Module):
             hidden = torch.addmm(linear(sets, set_from_set), self._pooled(members, batch), set_from_terms.T)
             return self.set_update.finish(hidden)
 
-        members = embedding(batch.terms, terms.vectors)
+        vectors = self.term_start(embeddings)
+        updates = linear(vectors, term_from_term)
+        members = embedding(batch.terms, vectors)
         sets = updated(self.set_start(members.new_full((1, 1), SET_SEED)), members)
         for done in range(1, self.settings.rounds):
-            own = embedding(batch.terms, terms.updates) if done == 1 else linear(members, term_from_term)
+            own = embedding(batch.terms, updates) if done == 1 else linear(members, term_from_term)
             members = self.term_update.finish(own.add_(batch.spread(linear(sets, term_from_set))))
             sets = updated(sets, members)
         return linear(linear(sets, self.readout.first).relu_(), self.readout.second).tanh().norm(dim=1)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from hg_platform.rankers.devices import training_device
-from hg_platform.rankers.set_gnn.batches import Ragged
+from hg_platform.rankers.set_gnn.batches import Batch
 from hg_platform.rankers.set_gnn.examples import Examples, Hypotheses, WholeArticles
 from hg_platform.rankers.set_gnn.network import Network
 from hg_platform.rankers.set_gnn.start import starting_network
@@ -80,6 +80,6 @@ def margin_loss(network: Network, examples: Examples) -> Tensor:
     concepts, terms = np.unique(np.append(examples.positives, examples.negatives), return_inverse=True)
     owners = np.repeat(np.arange(2 * len(examples)), np.tile(np.diff(examples.starts), 2))
     tensor = partial(torch.as_tensor, device=network.embeddings.device)
-    table = network.terms(network.embeddings.index_select(0, tensor(concepts)))
-    positives, negatives = network(table, Ragged(tensor(terms), tensor(owners), 2 * len(examples))).chunk(2)
+    table = network.embeddings.index_select(0, tensor(concepts))
+    positives, negatives = network(table, Batch(tensor(terms), tensor(owners), 2 * len(examples))).chunk(2)
     return (negatives - positives + network.settings.margin).relu().mean()

@@ -4,6 +4,14 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
+from hg_platform.rankers.set_gnn.network import Network
+
+
+def network_of(model):
+    network = Network(len(model.vocabulary), model.settings)
+    network.load_state_dict({name: torch.tensor(array) for name, array in model.arrays.items()})
+    return network
+
 
 def mlp(layers, x):
     return torch.relu(torch.relu(x @ layers.first.T) @ layers.second.T)

@@ -1,11 +1,8 @@
 """Stored citations. An update adds a segment, and lists the older rows that it supersedes."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import polars as pl
-import pyarrow.parquet as pq
 
 from hg_platform.cooccurrence.articles import Pmids
 from hg_platform.cooccurrence.corpus import Corpus
@@ -79,19 +76,10 @@ def find_citations(
     store: Store, literature: Literature, shards: Sequence[Shard], pmids: Pmids, columns: Sequence[str]
 ) -> pl.DataFrame:
     """Some columns of the live citations among these sorted PMIDs, from only their own row groups."""
-
-    def find(segment: Segment, shard: Shard) -> pl.DataFrame | None:
-        rows = shard.live_rows_of(pmids)
-        if not len(rows):
-            return None
-        file = pq.ParquetFile(store.local(segment.citations))
-        sizes = np.array([file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)])
-        groups = np.searchsorted(sizes.cumsum(), rows, "right")
-        read = np.unique(groups)
-        skipped = np.where(np.isin(np.arange(len(sizes)), read), 0, sizes).cumsum()
-        table = file.read_row_groups(read.tolist(), list(columns), use_threads=False)
-        return pl.DataFrame(table.take(rows - skipped[groups]))
-
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        found = [part for part in pool.map(find, literature.segments, shards) if part is not None]
-    return pl.concat([CITATIONS.empty().select(columns), *found])
+    found = [CITATIONS.empty().select(columns)]
+    for segment, shard in zip(literature.segments, shards, strict=True):
+        if len(rows := shard.live_rows_of(pmids)):
+            wanted = pl.col("pmid").is_in(pl.Series(shard.index.pmids[rows]).implode())
+            stored = scan_frames(store, [segment.citations], CITATIONS.schema)
+            found.append(stored.filter(wanted).select(columns).collect())
+    return pl.concat(found)

@@ -28,7 +28,7 @@ CELLS = Table(
 TOTALS = Table(
     name="totals",
     row="one part of a concept's total in a year",
-    key=("year", "code"),
+    key=("code", "year"),
     columns=(
         _YEAR,
         Column("code", pl.Int32(), "The concept's `code`, or -1 for all articles that have a concept."),

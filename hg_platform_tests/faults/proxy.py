@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 class Exchange(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
 
     def serve(self):
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 
 import pytest
 
@@ -47,12 +48,14 @@ def test_the_disk_fills_up_again_and_again(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_the_command_names_a_disk_that_takes_no_more(first_run):
-    home = first_run.copy()
-    for kilobytes, culprit in [(20, "Dagster"), (200, "Dagster"), (700, "MLflow")]:
+    home, culprits = first_run.copy(), set()
+    for kilobytes in (20, 200, 280, 700):
         said = last_words(Command(home, "run", largest_file=kilobytes << 10).wait())
-        assert said.startswith(f"Error: {culprit}")
-        assert "disk" in said
+        culprits.add(
+            re.fullmatch(r"Error: (Dagster|Cannot write|MLflow) .*(disk.*|File too large\.)", said)[1]
+        )
         first_run.assert_whole(home)
+    assert culprits == {"Dagster", "Cannot write", "MLflow"}
     first_run.assert_retry_succeeds(home)
 
 

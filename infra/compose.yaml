@@ -138,6 +138,7 @@ services:
       PGPASSWORD: ${MLFLOW_DB_PASSWORD:?}
       MLFLOW_DISABLE_TELEMETRY: "true"
       MLFLOW_MODEL_CATALOG_URI: ""
+      MLFLOW_ENABLE_AI_GATEWAY: "false"
       MLFLOW_SERVER_ENABLE_JOB_EXECUTION: "false"
     ports: ["127.0.0.1:5000:5000"]
     depends_on: &prepared

@@ -84,6 +84,7 @@ def _environment(home: "Home", links: dict[str, str], automation: bool) -> dict[
         "HG_OPERATION__AUTOMATION": str(automation),
         "MLFLOW_BACKEND_STORE_URI": home.mlflow_uri,
         "MLFLOW_ARTIFACTS_DESTINATION": str(home.folder / "mlflow"),
+        "MLFLOW_ENABLE_AI_GATEWAY": "false",
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
     }
 

@@ -50,7 +50,7 @@ def concepts_are_known(home: HomeParam) -> dg.AssetCheckResult:
     used = snapshot.concepts().filter(pl.col("articles") > 0)
     unknown = used.filter(~pl.col("in_mesh")).sort("articles", descending=True)
     unresolved = sum(file.uses for file in snapshot.literature.unresolved.values())
-    share = (unknown["articles"].sum() + unresolved) / (used["articles"].sum() + unresolved or 1)
+    share = (int(unknown["articles"].sum()) + unresolved) / (int(used["articles"].sum()) + unresolved or 1)
     return dg.AssetCheckResult(
         passed=share <= MOST_UNKNOWN_SHARE,
         severity=_WARN,

@@ -41,8 +41,7 @@ def materialize(home: Home, run: RunSettings, intake: Intake, *, publish: bool) 
     with explained(folder), dg.DagsterInstance.from_config(str(folder)) as instance:
         if names := {file.name for file in intake.to_parse()}:
             selection |= PARSE
-            with locked(folder):  # Dagster fails the second of two that add the same partition.
-                tags = range_tags([name for name in register_files(instance, names) if name in names])
+            tags = range_tags([name for name in register_files(instance, names) if name in names])
         name = (COMMAND_JOB if run.as_of is None else AS_OF_JOB) if publish else ingest_job.name
         job = dg.define_asset_job(name, selection, executor_def=dg.in_process_executor)
         resources = {"home": home_resource(lambda: home), "run": run}

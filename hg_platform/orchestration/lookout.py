@@ -25,7 +25,7 @@ class Lookout:
 
     def look(self, instance: dg.DagsterInstance, home: Home) -> Intake | HgError:
         """The source as it stands, or why it cannot be read."""
-        occasion = (home.settings, [last_run_id(instance, job.name) for job in (parse_job, ingest_job)])
+        occasion = (home.settings, [last_run_id(instance, job) for job in INGESTING_JOBS])
         with self._lock:
             if occasion != self._occasion or time.monotonic() >= self._expires:
                 try:

@@ -1,12 +1,18 @@
 """The watchlist, and the three registered models that serve it."""
 
+from typing import TYPE_CHECKING, Any
+
 import dagster as dg
 
+from hg_platform.home import Home
 from hg_platform.monitoring import open_watchlist
 from hg_platform.orchestration.metadata import ROW_COUNT
 from hg_platform.orchestration.resources import HomeParam, RunSettings
 from hg_platform.storage.manifest import line_name
 from hg_platform.training import train_if_stale
+
+if TYPE_CHECKING:
+    from hg_platform.registry.training import Outcome
 
 _NAMES_CHECK = dg.AssetCheckSpec(
     "names_resolve", asset="watchlist", description="Every row names two concepts."
@@ -44,23 +50,26 @@ def _model_asset(name: str, key: str, description: str) -> dg.AssetsDefinition:
     def model(context: dg.AssetExecutionContext, home: HomeParam, run: RunSettings) -> dg.MaterializeResult:
         tags, force = {"dagster_run_id": context.run.run_id}, run.retrain == "always"
         outcome = train_if_stale(home, name, run.as_of, run.oldest_model(home), tags, force=force)
-        champion = home.store.state().line(line_name(run.as_of)).champions.get(name)
-        metadata = {
-            "trained": outcome is not None,
-            "champion": champion and champion.version,
-            "as_of": run.as_of,
-        }
-        if outcome:
-            url = dg.MetadataValue.url(home.registry.run_url(outcome.run_id, home.settings.mlflow_ui))
-            metadata |= {
-                "version": outcome.version,
-                "verdict": outcome.reason,
-                "mlflow_run": url,
-                **outcome.metrics,
-            }
-        return dg.MaterializeResult(metadata=metadata)
+        about = {"trained": outcome is not None, "as_of": run.as_of, **_champion(home, name, run.as_of)}
+        return dg.MaterializeResult(metadata=about | (_challenger(home, outcome) if outcome else {}))
 
     return model
+
+
+def _champion(home: Home, name: str, as_of: int | None) -> dict[str, Any]:
+    champion = home.store.state().line(line_name(as_of)).champions.get(name)
+    if champion is None:
+        return {}
+    # MLflow finds a run by its id alone, so a run that trains nothing need not load it.
+    link = f"{home.settings.mlflow_ui.rstrip('/')}/#/runs/{champion.run_id}"
+    return {"champion": champion.version, "champion_run": dg.MetadataValue.url(link)}
+
+
+def _challenger(home: Home, outcome: "Outcome") -> dict[str, Any]:
+    # Unless told otherwise, MLflow shows its pages for language models.
+    link = f"{home.registry.run_url(outcome.run_id, home.settings.mlflow_ui)}?workflowType=machine_learning"
+    about = {"version": outcome.version, "verdict": outcome.reason, "mlflow_run": dg.MetadataValue.url(link)}
+    return about | outcome.metrics
 
 
 MODEL_ASSETS = {name: _model_asset(name, *details) for name, details in _MODELS.items()}

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 
 import dagster as dg
+from sqlalchemy.exc import IntegrityError
+from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
 from hg_platform.medline.ordering import in_natural_order
 from hg_platform.orchestration.ingest_assets import MEDLINE_FILES
@@ -10,6 +12,8 @@ from hg_platform.orchestration.ingest_assets import MEDLINE_FILES
 _DEFINITION = str(MEDLINE_FILES.name)
 
 
+# Dagster fails the second of two that add the same partition. The next attempt finds it there.
+@retry(retry=retry_if_exception_type(IntegrityError), stop=stop_after_attempt(5), reraise=True)
 def register_files(instance: dg.DagsterInstance, names: Collection[str]) -> list[str]:
     """Give each file a partition, and return all partitions in Dagster's order."""
     if new := set(names) - set(instance.get_dynamic_partitions(_DEFINITION)):
@@ -18,7 +22,7 @@ def register_files(instance: dg.DagsterInstance, names: Collection[str]) -> list
 
 
 def retire_files(instance: dg.DagsterInstance, kept: Collection[str]) -> None:
-    """Drop all other partitions, such as last year's files once a new baseline has replaced them."""
+    """Drop all other partitions."""
     for name in set(instance.get_dynamic_partitions(_DEFINITION)) - set(kept):
         instance.delete_dynamic_partition(_DEFINITION, name)
 

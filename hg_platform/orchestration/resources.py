@@ -31,17 +31,21 @@ def home_resource(open_home: Callable[[], Home]) -> dg.ResourceDefinition:
 class RunSettings(dg.ConfigurableResource):
     """The settings of one run, as the Launchpad shows them."""
 
-    as_of: int | None = Field(None, description="Use only articles published in or before this year.")
+    as_of: int | None = Field(default=None, description="Use only articles published in or before this year.")
     retrain: Literal["when_due", "with_new_data", "when_unusable", "always"] = Field(
-        "when_due", description="When a model that still covers the watchlist is trained again."
+        default="when_due", description="When a model that still covers the watchlist is trained again."
     )
-    accept_drop: bool = Field(False, description="Publish although the counts fell sharply.")
+    accept_drop: bool = Field(default=False, description="Publish although the counts fell sharply.")
     stop_at_mistakes: bool = Field(
-        False, description="Fail on a mistyped watchlist row, and publish nothing."
+        default=False, description="Fail on a mistyped watchlist row, and publish nothing."
     )
-    first_pair: list[str] = Field([], description="A and C, to start a watchlist where there is none.")
-    forget: list[str] = Field([], description="MEDLINE files whose records are to be removed.")
-    switch_source: bool = Field(False, description="The MEDLINE source has moved to the address now set.")
+    first_pair: list[str] = Field(
+        default=[], description="A and C, to start a watchlist where there is none."
+    )
+    forget: list[str] = Field(default=[], description="MEDLINE files whose records are to be removed.")
+    switch_source: bool = Field(
+        default=False, description="The MEDLINE source has moved to the address now set."
+    )
 
     def intake(self, home: Home) -> Intake:
         return Intake(home, switch_source=self.switch_source, forget=self.forget)

@@ -18,10 +18,16 @@ def medline_partitions(context: dg.SensorEvaluationContext, home: HomeParam) -> 
     intake = LOOKOUT.look(context.instance, home)
     if isinstance(intake, HgError):
         return dg.SkipReason(str(intake))
-    names = {*home.store.state().files, *(file.name for file in intake.wanted())}
+    state = home.store.state()
+    names, year = (
+        {*state.files, *(file.name for file in intake.wanted())},
+        str(state.literature.baseline_year),
+    )
     register_files(context.instance, names)
-    if not is_busy(context.instance):
+    # Only a new baseline retires files, and not under a run whose range may begin or end with one.
+    if year != context.cursor and not is_busy(context.instance):
         retire_files(context.instance, kept=names)
+        context.update_cursor(year)
     return dg.SkipReason(f"{len(names):,} files have a partition.")
 
 

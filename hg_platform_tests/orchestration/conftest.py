@@ -1,0 +1,39 @@
+import dagster as dg
+import pytest
+
+from hg_platform.orchestration.launching import prepared_dagster_home
+from hg_platform_tests.orchestration.daemon import Daemon
+from hg_platform_tests.orchestration.inbox import webhook
+
+
+@pytest.fixture
+def setting(monkeypatch):
+    """Changes settings of the section `operation`. Failed work waits an hour unless a test says otherwise."""
+
+    def change(**values):
+        for name, value in values.items():
+            monkeypatch.setenv(f"HG_OPERATION__{name.upper()}", str(value))
+
+    change(retry_seconds=3600)
+    return change
+
+
+@pytest.fixture
+def daemon(site, setting):
+    with dg.DagsterInstance.from_config(str(prepared_dagster_home(site.home()))) as instance:
+        yield Daemon(site, instance)
+
+
+@pytest.fixture
+def untrained(monkeypatch):
+    """No model is ever stale, so releases use the fixed formula, and take no time."""
+    monkeypatch.setattr("hg_platform.training.why_stale", lambda *_: None)
+    monkeypatch.setattr("hg_platform.orchestration.due.MODELS", ())
+    monkeypatch.setattr("hg_platform.orchestration.release_assets.adopt_promotions", lambda *_: None)
+
+
+@pytest.fixture
+def inbox(setting):
+    with webhook() as server:
+        setting(webhook=server.address)
+        yield server

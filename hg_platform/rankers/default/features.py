@@ -20,6 +20,7 @@ def features(candidates: Candidates) -> Rows:
     a, c = (Context(candidates, side, weights) for side in (candidates.a, candidates.c))
     columns: dict[str, ArrayLike] = {
         "corpus_size": candidates.corpus.size,
+        "has_background": candidates.has_background,
         "articles": candidates.totals,
         "biological": is_biological(dictionary, bridges),
         **{name: in_trees(dictionary, bridges, tree) for name, tree in TREES.items()},
@@ -32,7 +33,13 @@ def features(candidates: Candidates) -> Rows:
 
 def example_features() -> Rows:
     """A chemical that is in a tenth of either literature, however that is weighted."""
-    common = {"corpus_size": 30_000, "articles": 300, "articles_ac": 0, "articles_abc": 0}
+    common = {
+        "corpus_size": 30_000,
+        "has_background": 1,
+        "articles": 300,
+        "articles_ac": 0,
+        "articles_abc": 0,
+    }
     kind = {"biological": 1, "chemical": 1, "disease": 0}
     leg = {"end_size": 200, "end_chemical": 0, "end_disease": 1, "articles": 20, "kinship": 0}
     shares = dict.fromkeys(WEIGHTINGS, 0.1)

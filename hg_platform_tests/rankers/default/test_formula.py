@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from hg_platform.rankers.default.features import example_features, features
+from hg_platform.rankers.default.formula import formula
 from hg_platform.rankers.default.model import DefaultRanker
 from hg_platform_tests.rankers.literatures import apart, by_name, candidates_of
 
@@ -42,7 +43,20 @@ def test_shared_articles_outweigh_the_prediction_as_they_grow():
         scores = scores_of(["drug g0", "disease g0"] * 50 + ["drug disease g1"] * shared + ["padding"] * 5000)
         return scores["g1"] / scores["g0"]
 
-    assert lead(1) < 1 < lead(15) < lead(50)
+    assert lead(1) < 1 < lead(30) < lead(90)
+
+
+@pytest.mark.parametrize(
+    ("articles", "factor"),
+    [
+        (["drug g0 g1"] + ["drug g1"] * 12 + ["disease g0 g1"] + ["disease"] * 12, 0.6**0.5),
+        (["drug disease g0 g1"] + ["drug g0"] * 12, 1),
+    ],
+    ids=["two literatures", "one holds the other"],
+)
+def test_without_a_background_a_one_sided_term_is_lowered(articles, factor):
+    rows = features(candidates_of(articles))
+    assert formula(rows) / formula(rows | {"has_background": 1}) == pytest.approx([1, factor])
 
 
 def test_an_end_without_articles_leaves_the_other_in_order_of_its_counts():

@@ -14,7 +14,7 @@ from hg_platform.rankers import MODELS
 from hg_platform.registry.champions import settings_digest
 from hg_platform.sources import SourceFile
 from hg_platform.storage.faults import PUBLICATION, current_faults
-from hg_platform.storage.manifest import Line, digest, line_name
+from hg_platform.storage.manifest import Line, Training, digest, line_name
 
 log = logging.getLogger(__name__)
 
@@ -58,9 +58,12 @@ def due_release(home: Home) -> Work:
 
 def has_new_data(home: Home, model: str) -> bool:
     """Since the model's last training. Its first one belongs to the first release."""
-    state = home.store.state()
-    training = state.line(line_name(None)).trainings.get(model)
-    return training is not None and training.snapshot != state.literature.snapshot
+    training = last_training(home, model)
+    return training is not None and training.snapshot != home.store.state().literature.snapshot
+
+
+def last_training(home: Home, model: str) -> Training | None:
+    return home.store.state().line(line_name(None)).trainings.get(model)
 
 
 def _untrained(home: Home, line: Line) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import dagster as dg
 
 from hg_platform.home import Home
-from hg_platform.orchestration.due import Work, has_new_data
+from hg_platform.orchestration.due import Work, has_new_data, last_training
 from hg_platform.orchestration.history import failed_jobs, is_busy, last_run_id
 from hg_platform.orchestration.jobs import RETRAIN_JOBS, dictionaries_job, digest_job
 from hg_platform.orchestration.lookout import LOOKOUT
@@ -27,7 +27,7 @@ def retraining(model: str) -> Callable[..., Decision]:
         if is_busy(instance, [job]):
             return dg.SkipReason("The last training is still under way.")
         if not LOOKOUT.has_caught_up(instance, home):
-            instance.daemon_cursor_storage.set_cursor_values({_postponed(job): last_run_id(instance, job)})
+            instance.daemon_cursor_storage.set_cursor_values(_postponement(home, model))
             return dg.SkipReason("Postponed until ingest has caught up with the source.")
         return dg.RunRequest() if has_new_data(home, model) else dg.SkipReason("Nothing is new.")
 
@@ -52,7 +52,7 @@ def missed_schedules(context: dg.SensorEvaluationContext, home: HomeParam) -> Ve
     trainings = {
         job.name
         for model, job in RETRAIN_JOBS.items()
-        if job.name in failed or (_is_postponed(instance, job.name) and has_new_data(home, model))
+        if job.name in failed or (_is_postponed(instance, home, model) and has_new_data(home, model))
     }
     if trainings and LOOKOUT.has_caught_up(instance, home):
         owed |= trainings
@@ -69,11 +69,12 @@ def _why_no_digest(home: Home) -> str | None:
     return None if Shelf(home.store).pointer()[0] else "Nothing is published yet."
 
 
-def _postponed(job: str) -> str:
-    return f"hg_platform/postponed/{job}"
+def _postponement(home: Home, model: str) -> dict[str, str]:
+    """The mark names the model's last training, so the next one, whoever starts it, ends the postponement."""
+    training = last_training(home, model)
+    return {f"hg_platform/postponed/{model}": training.at.isoformat() if training else "never"}
 
 
-def _is_postponed(instance: dg.DagsterInstance, job: str) -> bool:
-    """The mark names the job's last run, so the next one ends the postponement."""
-    marks = instance.daemon_cursor_storage.get_cursor_values({_postponed(job)})
-    return marks.get(_postponed(job)) == last_run_id(instance, job)
+def _is_postponed(instance: dg.DagsterInstance, home: Home, model: str) -> bool:
+    mark = _postponement(home, model)
+    return instance.daemon_cursor_storage.get_cursor_values(set(mark)) == mark

@@ -113,8 +113,11 @@ def test_the_daemon_alone_ingests_retrains_registers_and_publishes(stack, shelf,
     snapshot = second.inputs.literature.snapshot
     awaited(lambda: shelf.store.state().line("main").trainings["interhg"].snapshot == snapshot)
     awaited(lambda: all(run["status"] == "SUCCESS" for run in runs(stack)))
-    scheduled = [run["jobName"] for run in runs(stack) if "dagster/schedule_name" in run]
-    assert scheduled == ["retrain_interhg"]
+    # If its minute came during the ingest, the schedule postponed the training.
+    trainings = [run for run in runs(stack) if run["jobName"].startswith("retrain")]
+    causes = {run.get("dagster/schedule_name") or run["hg/reason"] for run in trainings}
+    assert {run["jobName"] for run in trainings} == {"retrain_interhg"}
+    assert causes <= {"retrain_interhg_schedule", "missed schedule"}
 
     # Whatever the gate decided, an operator moves the alias in MLflow, and a release follows.
     alias = {"name": "interhg", "alias": "champion", "version": "2"}

@@ -1,4 +1,4 @@
-"""Dagster's daemon, a tick at a time in this process: the real sensors, schedules and jobs on a real instance."""
+"""Dagster's daemon, a tick at a time in this process: real sensors, schedules and jobs on a real instance."""
 
 import dagster as dg
 

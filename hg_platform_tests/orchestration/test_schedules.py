@@ -12,6 +12,7 @@ def test_models_follow_their_schedule_and_releases_follow_the_champion(site, dae
     def versions():
         return len(site.home().registry.versions("interhg"))
 
+    assert daemon.tick(RETRAIN) == []  # Postponed, and then made up for by the first release's training.
     assert daemon.settle() == ["parse", "ingest", "publish"]
     assert set(site.latest().manifest.inputs.models) == {"default", "set_gnn", "interhg"}
     assert daemon.tick(RETRAIN) == []

@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -30,8 +31,8 @@ KILLS = {
 def trial(scenario: Scenario, point: tuple[str, int]) -> str:
     try:
         return "published" if scenario.kill_at(point) else "unpublished"
-    except AssertionError as error:
-        print(f"Failed at {point}: {error}", file=sys.stderr)
+    except AssertionError:
+        print(f"Failed at {point}: {traceback.format_exc()}", file=sys.stderr)
         return "failed"
 
 

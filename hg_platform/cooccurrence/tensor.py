@@ -70,4 +70,5 @@ def count_totals(articles: Articles) -> pl.DataFrame:
 
 def net(parts: pl.LazyFrame, table: Table) -> pl.LazyFrame:
     """Signed parts added up, without the cells that come to nothing."""
-    return parts.group_by(table.key).agg(pl.sum("articles")).filter(pl.col("articles") != 0).sort(table.key)
+    sums = parts.group_by(table.key).agg(pl.sum("articles")).filter(pl.col("articles") != 0)
+    return sums.sort(table.key).select(table.schema.names())

@@ -18,7 +18,7 @@ OWN_TO_A_RELEASE = ("release", "since", "created_at")
 
 def outcome(home):
     store, release = home.store, Release(home.store, Shelf(home.store).require())
-    assert verify(store).faults == []
+    assert not (faults := verify(store).faults), faults
     tables = {name: release.table(name) for name in release.manifest.tables}
     tables |= {
         name: pl.concat(export_parts(home, name, None, None)) for name in ("citations", "cooccurrence")

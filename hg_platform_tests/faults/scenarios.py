@@ -93,9 +93,11 @@ class Scenario:
 
     def assert_whole(self, folder):
         store = Home.open(folder).store
-        assert store.state().literature.snapshot in self.undisturbed[2]
-        assert [fault for fault in verify(store).faults if "published/latest/" not in fault] == []
+        assert store.state().literature.snapshot in self.undisturbed[2], "the state is neither old nor new"
+        faults = [fault for fault in verify(store).faults if "published/latest/" not in fault]
+        assert not faults, faults
 
     def assert_retry_succeeds(self, folder):
         succeed(folder, "run")
-        assert differences(outcome(Home.open(folder)), self.undisturbed[1]) == []
+        differing = differences(outcome(Home.open(folder)), self.undisturbed[1])
+        assert not differing, f"{differing} differ from an undisturbed run's"

@@ -63,7 +63,7 @@ def _publish(home: Home, shelf: Shelf, accept_drop: bool) -> Publication:
         snapshot = Snapshot.of_state(home.store, state, shelf.as_of)
         inputs = current_inputs(home, snapshot)
         reasons = inputs.differences(previous.inputs) if previous else ["first release"]
-        if previous.release if previous else None in state.unsound_releases:
+        if previous and previous.release in state.unsound_releases:
             reasons.append("repair")
         if previous and not reasons:
             manifest = previous

@@ -56,7 +56,7 @@ def measured(
 
 
 def set_gnn(seed: int) -> Iterator[Figure]:
-    rows = [("set_gnn", {"recipe": "paper"}), ("set_gnn", {"recipe": "tuned"}), ("past_counts", {})]
+    rows = [("set_gnn", {"recipe": "paper"}), ("past_counts", {})]
     return measured("set_gnn_paper", *fish_oil(), FISH_OIL_CUTOFF, seed, rows)
 
 
@@ -68,15 +68,14 @@ def ablations(seed: int) -> Iterator[Figure]:
 def random_sets(seed: int) -> Iterator[Figure]:
     corpus, pairs = fish_oil()
     random = np.random.default_rng(seed)
-    for recipe in ("paper", "tuned"):
-        settings = ModelSettings.model_validate({"seed": seed, "set_gnn": {"recipe": recipe}})
-        data = TrainingData(corpus.until(FISH_OIL_CUTOFF), real_dictionary(), pairs, settings)
-        model, ends = SetGnn.train(data), data.monitored
-        others = np.setdiff1d(model.vocabulary, ends)
-        for size in (1, 2, 3):
-            sets = [np.append(ends, random.choice(others, size, replace=False)) for _ in range(RANDOM_SETS)]
-            yield recipe, f"{size} bridges", model.score_sets(sets).mean()
-        yield recipe, "epochs", len(model.history["loss"])
+    settings = ModelSettings.model_validate({"seed": seed, "set_gnn": {"recipe": "paper"}})
+    data = TrainingData(corpus.until(FISH_OIL_CUTOFF), real_dictionary(), pairs, settings)
+    model, ends = SetGnn.train(data), data.monitored
+    others = np.setdiff1d(model.vocabulary, ends)
+    for size in (1, 2, 3):
+        sets = [np.append(ends, random.choice(others, size, replace=False)) for _ in range(RANDOM_SETS)]
+        yield "paper", f"{size} bridges", model.score_sets(sets).mean()
+    yield "paper", "epochs", len(model.history["loss"])
 
 
 def interhg(seed: int) -> Iterator[Figure]:
@@ -135,10 +134,12 @@ def print_table(table: Callable[[int], Iterator[Figure]], seeds: int) -> None:
     columns = list(next(iter(values.values())))
     print("", table.__name__, *columns, sep=" | ", end=" |\n")
     for row, cells in values.items():
-        spreads = (
-            f"{np.mean(cells[column]):.3f} ± {np.std(cells[column], ddof=1):.3f}" for column in columns
-        )
-        print("", row, *spreads, sep=" | ", end=" |\n", flush=True)
+        print("", row, *(summary(cells[column]) for column in columns), sep=" | ", end=" |\n", flush=True)
+
+
+def summary(values: Sequence[float]) -> str:
+    spread = f" ± {np.std(values, ddof=1):.3f}" if len(values) > 1 else ""
+    return f"{np.mean(values):.3f}{spread}"
 
 
 if __name__ == "__main__":

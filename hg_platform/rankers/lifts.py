@@ -27,7 +27,7 @@ def log_lifts(articles: sp.csr_array, budget: int) -> Lifts:
     first, second = first.astype(np.int32), second.astype(np.int32)
     totals = np.bincount(first, counts, concepts) + np.bincount(second, counts, concepts)
     if len(counts) > budget:
-        # A cell is worth the share that it makes up of its rarer concept, so no concept is left without.
+        # A cell is worth the share that it makes up of its rarer concept, so that rare concepts keep theirs.
         worth = counts / np.minimum(totals[first], totals[second])
         kept = np.sort(np.argpartition(-worth, budget)[:budget])
         first, second, counts = first[kept], second[kept], counts[kept]

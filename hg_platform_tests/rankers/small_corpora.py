@@ -11,7 +11,7 @@ from hg_platform_tests.sample_training import sample_citations, sample_data
 
 
 def random_articles(seed, articles=40, concepts=30, longest=7):
-    """A matrix of ones, in which early concepts are the commonest and the articles' sizes vary from one up."""
+    """A matrix of ones. Early concepts are the commonest, and the articles' sizes vary from one up."""
     random, shares = np.random.default_rng(seed), 1 / np.arange(1, concepts + 1)
     dense = np.zeros((articles, concepts), np.float32)
     for row in dense:

@@ -58,7 +58,7 @@ class Comparison:
         )
         newsworthiness = (pl.col("cause") == Cause.MODEL, pl.col("change").cast(pl.Enum(Change)))
         return CHANGES.conform(
-            rows.sort(*newsworthiness, "pair_id", "rank", "bridge", "leg", nulls_last=True)
+            rows.sort(*newsworthiness, "pair_id", "rank", "bridge", "leg", "detail", nulls_last=True)
         )
 
     def _record(self, pair_id: str, pair: Pair, news: list[News]) -> None:

@@ -1,10 +1,11 @@
 """The tables of a release, as a function of its manifest."""
 
-from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from hg_platform.cooccurrence.candidates import Kind
 from hg_platform.dictionaries.codes import Codes, locate, to_codes
@@ -24,7 +25,9 @@ if TYPE_CHECKING:
     from hg_platform.rankers.set_gnn.model import SetGnn
 
 Tables = dict[str, pl.DataFrame]
+Row = dict[str, Any]
 COMPLEX_POOL = 50
+MOST_THREADS = 4
 _SETS = pl.Schema({"bridges": pl.List(pl.Int32), "gnn_score": pl.Float64()})
 
 
@@ -34,20 +37,26 @@ def build_tables(store: Store, manifest: Manifest, previous: Manifest | None) ->
 
 class _Contents:
     def __init__(self, release: Release, previous: Release | None) -> None:
+        self._pairs = release.pairs
         self._manifest = release.manifest
         self._settings = release.manifest.inputs.settings
         self._snapshot = release.snapshot
         self._previous = previous
         self._comparison = Comparison(previous, release)
-        self._parts: dict[str, list[pl.DataFrame]] = defaultdict(list)
-        self._pair_rows: list[dict[str, Any]] = []
-        for pair_id, pair in release.pairs.items():
-            self._add_pair(pair_id, pair)
 
     def tables(self) -> Tables:
         snapshot, dictionary = self._snapshot, self._snapshot.dictionary
-        pairs = self._pairs()
-        parts = {name: pl.concat(frames) for name, frames in self._parts.items()}
+        # Pairs share the cores. BLAS threads would only wait on each other over such small matrices.
+        with (
+            threadpool_limits(1, "blas"),
+            ThreadPoolExecutor(min(pl.thread_pool_size(), MOST_THREADS)) as pool,
+        ):
+            results = list(pool.map(self._about_pair, self._pairs, self._pairs.values()))
+        pairs = pl.DataFrame([row for row, _ in results] + self._mistakes(), tables.PAIRS.schema)
+        by_pair = [frames for _, frames in results]
+        parts = {
+            name: pl.concat(frames[name] for frames in by_pair) for name in (by_pair[0] if by_pair else ())
+        }
         found = {name: table.empty() for name, table in tables.RELEASE_TABLES.items()}
         if parts:
             evidence = with_details(parts["evidence"], snapshot)
@@ -86,7 +95,8 @@ class _Contents:
             )
         return found
 
-    def _add_pair(self, pair_id: str, pair: Pair) -> None:
+    def _about_pair(self, pair_id: str, pair: Pair) -> tuple[Row, Tables]:
+        """Its row of `pairs`, and its part of the other tables."""
         ranking = Ranking.of(self._snapshot, pair, self._settings.rank_by)
         candidates = ranking.candidates
         sets = self._complex_hypotheses(ranking)
@@ -106,12 +116,9 @@ class _Contents:
             "evidence": findings.evidence().with_columns(about=pl.concat_list(ends, "bridge")),
             "leg_history": findings.history(),
         }
-        for name, frame in rows.items():
-            self._parts[name].append(frame.with_columns(pair_id=pl.lit(pair_id)))
-        self._pair_rows.append(
-            pair_identity(pair_id, pair, self._snapshot.dictionary) | _wishes(pair) | findings.summary()
-        )
         self._comparison.add(pair_id, ranking)
+        summary = pair_identity(pair_id, pair, self._snapshot.dictionary) | _wishes(pair) | findings.summary()
+        return summary, {name: frame.with_columns(pair_id=pl.lit(pair_id)) for name, frame in rows.items()}
 
     def _published(self, ranking: Ranking) -> Places:
         depth = self._settings.hypotheses
@@ -134,8 +141,8 @@ class _Contents:
         frame = pl.DataFrame([(bridges.tolist(), score) for bridges, score in sets], _SETS, orient="row")
         return frame.sort("gnn_score", descending=True, maintain_order=True)
 
-    def _pairs(self) -> pl.DataFrame:
-        mistakes = [
+    def _mistakes(self) -> list[Row]:
+        return [
             {
                 "pair_id": f"line-{mistake.line}",
                 "concept_a_name": mistake.concept_a,
@@ -146,7 +153,6 @@ class _Contents:
             }
             for mistake in self._manifest.inputs.watchlist.mistakes
         ]
-        return pl.DataFrame(self._pair_rows + mistakes, tables.PAIRS.schema)
 
     def _explanations(self, hypotheses: pl.DataFrame) -> pl.DataFrame:
         interhg, dictionary = (
@@ -173,7 +179,7 @@ class _Contents:
         return pl.DataFrame([row], tables.RELEASES.schema)
 
 
-def _wishes(pair: Pair) -> dict[str, Any]:
+def _wishes(pair: Pair) -> Row:
     return {
         "label": pair.label,
         "descendants_a": pair.a.descendants,

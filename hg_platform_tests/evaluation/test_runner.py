@@ -56,7 +56,9 @@ def test_the_papers_measures_match_a_plain_count():
     assert means["interhg_paper", f"spearman_at_{depth}"] == pytest.approx(by_shares)
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize(
+    "protocol", [name for name in PROTOCOLS if name != "open_discovery"]
+)  # It trains none.
 def test_training_sees_the_past_alone(protocol, monkeypatch):
     seen = []
     monkeypatch.setattr(PastCounts, "train", classmethod(lambda cls, data: seen.append(data.corpus) or cls()))

@@ -53,7 +53,9 @@ class Trial:
     def update(self) -> None:
         write_update(self.folder, self.size)
         self.command("update", "ingest")
-        self.command("release after it", "run")
+
+    def release(self) -> None:
+        self.command("release after an update", "run")
         write_update(self.folder, self.size)
         job = ("job", "execute", "--module-name", "hg_platform.definitions", "--job", "main")
         self.command("update and release, as a Dagster job", *job, program="dagster")
@@ -125,7 +127,7 @@ class Trial:
         print(json.dumps({"citations": self.size, "work": work, **rounded}), flush=True)
 
 
-STAGES = ("generate", "load", "train", "update", "query", "tensor")
+STAGES = ("generate", "load", "train", "update", "release", "query", "tensor")
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ MODELS = {
 }
 VARIANTS = {
     "set_gnn_original": "hg_platform.rankers.variants:PaperSetGnn",
+    "interhg_original": "hg_platform.rankers.variants:PaperInterHg",
     "interhg_pmf": "hg_platform.rankers.variants:InterHgPmf",
     "interhg_tensor": "hg_platform.rankers.variants:InterHgTensor",
 }

@@ -1,4 +1,4 @@
-"""The papers' own forms of their models, to compare with whichever form the settings register."""
+"""Other forms of the papers' models, to compare with whichever form the settings register."""
 
 from dataclasses import replace
 from typing import Self
@@ -14,16 +14,22 @@ class PaperSetGnn(SetGnn):
         return super().train(_changed(data, "set_gnn", recipe="paper"))
 
 
+class PaperInterHg(InterHg):
+    @classmethod
+    def train(cls, data: TrainingData) -> Self:
+        return super().train(_changed(data, "interhg", recipe="paper"))
+
+
 class InterHgPmf(InterHg):
     @classmethod
     def train(cls, data: TrainingData) -> Self:
-        return super().train(_changed(data, "interhg", recipe="paper", variant="pmf"))
+        return super().train(_changed(data, "interhg", recipe="shares", variant="pmf"))
 
 
 class InterHgTensor(InterHg):
     @classmethod
     def train(cls, data: TrainingData) -> Self:
-        return super().train(_changed(data, "interhg", recipe="paper", variant="tensor"))
+        return super().train(_changed(data, "interhg", recipe="shares", variant="tensor"))
 
 
 def _changed(data: TrainingData, model: str, **changes: str) -> TrainingData:

@@ -24,7 +24,6 @@ REQUIREMENTS = (
     "tenacity",
     "charset_normalizer",
 )
-OWN_REQUIREMENTS = {"default": ("lightgbm",), "set_gnn": ("torch",), "interhg": ()}
 
 
 def save_pyfunc(name: str, model: Model, target: Path) -> None:
@@ -43,7 +42,7 @@ def save_pyfunc(name: str, model: Model, target: Path) -> None:
             model_config={"model": name},
             signature=infer_signature(rows.to_pandas(), model.predict(rows)),
             input_example=rows.to_pandas(),
-            pip_requirements=[_pinned(library) for library in (*REQUIREMENTS, *OWN_REQUIREMENTS[name])],
+            pip_requirements=[_pinned(library) for library in REQUIREMENTS],
         )
 
 

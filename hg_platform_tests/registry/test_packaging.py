@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from hg_platform.rankers import MODELS
-from hg_platform.registry.packaging import OWN_REQUIREMENTS, PACKAGE, REQUIREMENTS
+from hg_platform.registry.packaging import PACKAGE, REQUIREMENTS
 
 
 def imported_by(module, found):
@@ -28,4 +28,4 @@ def test_the_requirements_cover_what_a_model_imports(name):
     modules = imported_by(MODELS[name].partition(":")[0], set())
     libraries = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names - {"hg_platform"}
     assert "numpy" in libraries
-    assert libraries <= {*REQUIREMENTS, *OWN_REQUIREMENTS[name]}
+    assert libraries <= set(REQUIREMENTS)

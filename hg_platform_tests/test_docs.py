@@ -36,7 +36,9 @@ def test_links_lead_somewhere_and_every_page_is_listed():
 
 
 def test_every_command_option_and_setting_is_documented():
-    options = {each.opts[0] for command in main.commands.values() for each in command.params}
+    options = {
+        (each.secondary_opts or each.opts)[0] for command in main.commands.values() for each in command.params
+    }
     wanted = [f"`{name}" for name in [*main.commands, *Settings.model_fields]]
     assert [text for text in [*wanted, *options] if text[0] in "`-" and text not in MANUAL] == []
 
@@ -49,7 +51,7 @@ def test_polars_and_duckdb_read_the_store_without_this_package(kind, request, tm
     site.publish()
     script = examples("reading.md").replace('"hg-data/sample/store"', repr(site.store.address))
     results = "[top['bridge_name'][0], citations.collect().height, cells.collect()['articles'].sum()]"
-    in_sql = "[top_sql.fetchone()[3], sum(row[1] for row in per_year.fetchall()), partners.fetchall()]"
+    in_sql = "[top_sql.fetchall()[0][3], sum(row[1] for row in per_year.fetchall()), partners.fetchall()]"
     script += (
         f"\nimport sys; assert 'hg_platform' not in sys.modules; print(json.dumps([{results}, {in_sql}]))"
     )

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from hg_platform.cooccurrence.candidates import Kind
 from hg_platform.dictionaries.codes import Codes, locate, to_codes
@@ -15,7 +14,7 @@ from hg_platform.publishing.evidence import about, with_details
 from hg_platform.publishing.findings import NEURAL_COLUMNS, Findings, described
 from hg_platform.publishing.manifest import Manifest
 from hg_platform.publishing.naming import pair_identity, with_names
-from hg_platform.publishing.ranking import Places, Ranking
+from hg_platform.publishing.ranking import Places, Ranking, one_blas_thread
 from hg_platform.publishing.release import Release
 from hg_platform.storage.store import Store
 from hg_platform.watchlist import Pair
@@ -46,11 +45,7 @@ class _Contents:
 
     def tables(self) -> Tables:
         snapshot, dictionary = self._snapshot, self._snapshot.dictionary
-        # Pairs share the cores. BLAS threads would only wait on each other over such small matrices.
-        with (
-            threadpool_limits(1, "blas"),
-            ThreadPoolExecutor(min(pl.thread_pool_size(), MOST_THREADS)) as pool,
-        ):
+        with one_blas_thread(), ThreadPoolExecutor(min(pl.thread_pool_size(), MOST_THREADS)) as pool:
             results = list(pool.map(self._about_pair, self._pairs, self._pairs.values()))
         pairs = pl.DataFrame([row for row, _ in results] + self._mistakes(), tables.PAIRS.schema)
         by_pair = [frames for _, frames in results]

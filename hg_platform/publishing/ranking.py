@@ -1,9 +1,11 @@
 """The one ranking of a pair's candidates that feeds every output."""
 
+from contextlib import AbstractContextManager
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from hg_platform.cooccurrence.articles import Counts
 from hg_platform.cooccurrence.candidates import Candidates
@@ -14,6 +16,12 @@ from hg_platform.rankers.interface import Scores
 from hg_platform.watchlist import Pair
 
 Places = NDArray[np.intp]
+_THREAD_POOLS = ThreadpoolController()
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """More would only wait on each other over such small matrices, and make a score's last digits vary."""
+    return _THREAD_POOLS.limit(limits=1, user_api="blas")
 
 
 class Ranking:
@@ -34,7 +42,10 @@ class Ranking:
         if name not in self._scores:
             model = self._models.model(name) or (DefaultRanker() if name == "default" else None)
             unscored = np.full(len(self.candidates), np.nan)
-            self._scores[name] = model.score(self.candidates) if model and self._wanted.any() else unscored
+            with one_blas_thread():
+                self._scores[name] = (
+                    model.score(self.candidates) if model and self._wanted.any() else unscored
+                )
         return self._scores[name]
 
     @cached_property

@@ -33,8 +33,10 @@ class _MirrorFile:
     is_update: bool
 
 
-def is_mirror(names: Iterable[str]) -> bool:
-    return any(name.startswith("baseline/") for name in names)
+def is_mirror(names: Collection[str]) -> bool:
+    """Update files alone are a mirror whose baseline is still to come."""
+    only_updates = bool(names) and all(map(_MIRROR_NAME.fullmatch, names))
+    return only_updates or any(name.startswith("baseline/") for name in names)
 
 
 def in_natural_order(names: Iterable[str]) -> list[str]:
@@ -56,7 +58,7 @@ def order_files(names: Collection[str], left_out: Collection[str] = ()) -> Order
     years = {year: list(group) for year, group in groupby(files, lambda file: file.year)}
     whole = [year for year, group in years.items() if not _lacking(group)]
     loaded = [year for year in whole if all(file.is_update or file.name in names for file in years[year])]
-    serving = max(loaded or whole) if whole else min(file.year for file in files if not file.is_update)
+    serving = max(loaded or whole) if whole else min(files, key=lambda file: file.is_update).year
     applied = [file.name for file in years[serving] if file.name in names]
     omitted = [file.number for file in years[serving] if file.name not in names]
     return Order(

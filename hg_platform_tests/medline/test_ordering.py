@@ -35,6 +35,7 @@ def test_a_trial_of_a_new_year_does_not_replace_a_whole_old_one():
     ("names", "reason"),
     [
         (mirror(26, [1, 2]), "no update file shows where the baseline ends"),
+        (mirror(26, [], [3, 4]), "files missing: n0001 to n0002"),
         (mirror(26, [2, 3, 7], [9]), "files missing: n0001, n0004 to n0006, n0008"),
     ],
 )

@@ -16,6 +16,9 @@ UI_PATTERN = r"^[CD](?:[0-9]{6}|[0-9]{9})$"
 BLOCK = 1001
 FIRST_DESCRIPTOR = BLOCK * 10**6
 
+# polars binds numpy on first use, and fails if two threads get there at once. So that use is here.
+pl.Series(np.empty(0))
+
 
 def code_expr(ui: pl.Expr) -> pl.Expr:
     block = ui.str.slice(1, 6).cast(pl.Int32)

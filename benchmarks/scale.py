@@ -30,6 +30,12 @@ from hg_platform_tests.services import S3_ENVIRONMENT, seaweedfs
 NEW_PAIR = (4501, 5003)
 
 
+def allocated_bytes(pid: int) -> int:
+    """Resident memory without mapped files, which the kernel can drop at any time."""
+    _, resident, mapped, *_ = map(int, Path(f"/proc/{pid}/statm").read_text().split())
+    return (resident - mapped) * os.sysconf("SC_PAGE_SIZE")
+
+
 class Trial:
     def __init__(self, folder: Path, size: int, store: str | None) -> None:
         self.folder, self.size = folder, size
@@ -104,13 +110,22 @@ class Trial:
             process = subprocess.Popen(
                 [sys.executable, "-m", program, *arguments], env=environment, stdout=log, stderr=log
             )
-            _, status, usage = os.wait4(process.pid, 0)
+            allocated = 0
+            while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+                allocated = max(allocated, allocated_bytes(process.pid))
+                time.sleep(0.02)
+            _, status, usage = ended
             seconds = time.perf_counter() - started
         if status:
             raise SystemExit(f"{work} failed; see {log.name}")
         cpu, written = usage.ru_utime + usage.ru_stime, self.stored_bytes() - stored
         self.report(
-            work, seconds=seconds, cpu_seconds=cpu, peak_mb=usage.ru_maxrss / 1e3, written_mb=written / 1e6
+            work,
+            seconds=seconds,
+            cpu_seconds=cpu,
+            allocated_mb=allocated / 1e6,
+            resident_mb=usage.ru_maxrss / 1e3,
+            written_mb=written / 1e6,
         )
 
     def stored_bytes(self) -> int:

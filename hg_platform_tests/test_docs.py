@@ -64,7 +64,7 @@ def test_polars_and_duckdb_read_the_store_without_this_package(kind, request, tm
     pairs = (
         cells.group_by("concept_1_name", "concept_2_name")
         .agg(pl.sum("articles"))
-        .sort("articles", descending=True)
+        .sort("articles", "concept_1_name", descending=[True, False])
     )
     assert by_polars == [B.name, len(citations), cells["articles"].sum()]
     assert by_duckdb == [B.name, len(citations), [list(row) for row in pairs.head(3).rows()]]

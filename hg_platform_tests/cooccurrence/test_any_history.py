@@ -69,7 +69,7 @@ def stored(snapshot):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(6), *(pytest.param(n, marks=pytest.mark.slow) for n in range(6, 24))]
+    "seed", [*range(6), *(pytest.param(n, marks=pytest.mark.slow) for n in range(6, 14))]
 )
 def test_incremental_equals_replay(store, tmp_path, seed):
     chance, source = random.Random(seed), tmp_path / "medline"

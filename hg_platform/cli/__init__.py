@@ -1,6 +1,7 @@
 """The `hg-platform` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
 import errno
+import gc
 import logging
 import sys
 from typing import Any
@@ -47,6 +48,7 @@ def main() -> None:
 
     Start with `hg-platform run`, which uses a generated sample until you give it --medline.
     """
+    gc.set_threshold(100_000)  # Imports and manifests make many objects, and hardly any garbage.
     logger = logging.getLogger("hg_platform")
     logger.handlers = [logging.StreamHandler(sys.stderr)]
     logger.setLevel(logging.INFO)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -63,7 +63,8 @@ class Index:
     @classmethod
     def open(cls, path: Path) -> Self:
         batch = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
-        return cls(**{name: np.from_dlpack(batch[name].values) for name in batch.schema.names})
+        arrays: dict[str, Any] = {name: np.from_dlpack(batch[name].values) for name in batch.schema.names}
+        return cls(**arrays)
 
     def to_bytes(self) -> bytes:
         """An uncompressed Arrow file of one row, with each array as a list."""

@@ -18,7 +18,7 @@ from hg_platform.cooccurrence.articles import (
 )
 from hg_platform.cooccurrence.index import Index
 from hg_platform.cooccurrence.tensor import ALL_CONCEPTS
-from hg_platform.dictionaries.codes import Codes, locate
+from hg_platform.dictionaries.codes import Codes, locate, union
 
 Rows = NDArray[np.integer]
 LAST_YEAR = 9999
@@ -72,7 +72,7 @@ class Period:
 
     @cached_property
     def vocabulary(self) -> Codes:
-        return np.unique(self._current(self._stored_totals["code"].to_numpy()[1:]))
+        return union(self._current(self._stored_totals["code"].to_numpy()[1:]))
 
     @cached_property
     def size(self) -> int:

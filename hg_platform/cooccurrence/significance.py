@@ -38,7 +38,8 @@ def _log_upper_tail(k: Reals, a: Reals, b: Reals, n: Reals) -> Reals:
         term = term * (a - k) * (b - k) / ((k + 1) * (n - a - b + k + 1))
         sums[open_sums] += term
         go_on = term > 1e-15
-        open_sums, term, k, a, b, n = (x[go_on] for x in (open_sums, term, k + 1, a, b, n))
+        open_sums = open_sums[go_on]
+        term, k, a, b, n = (x[go_on] for x in (term, k + 1, a, b, n))
     tail[possible] = first_term + np.log(sums)
     return tail
 

@@ -10,7 +10,7 @@ from hg_platform.cooccurrence.articles import Articles, Pmids, stacked
 from hg_platform.cooccurrence.period import Shard
 from hg_platform.cooccurrence.segments import SEGMENT_ROWS, SUPERSEDED, add_segment, open_shards
 from hg_platform.cooccurrence.tensor import CELLS, TOTALS, count_cells, count_totals, net
-from hg_platform.dictionaries.codes import locate, to_codes
+from hg_platform.dictionaries.codes import locate, to_codes, union
 from hg_platform.dictionaries.dictionary import Dictionary
 from hg_platform.medline.citations import latest_events, live_citations, resolve_names
 from hg_platform.medline.events import EVENTS, NAMES
@@ -74,9 +74,7 @@ class Updater:
     ) -> Literature:
         events = pl.concat(self._events(file) for file in batch)
         arrivals = live_citations(events)
-        current = _current_versions(
-            open_shards(self._store, literature), np.unique(events["pmid"].to_numpy())
-        )
+        current = _current_versions(open_shards(self._store, literature), union(events["pmid"].to_numpy()))
         deletions = latest_events(events.select("pmid", "version", "deleted")).filter("deleted")
         del events
 
@@ -89,7 +87,9 @@ class Updater:
         # Deleting a later version may uncover an earlier one, which only the parsed files still hold.
         if len(uncovered := vacated.filter(pl.col("version") > 1)["pmid"].sort().to_numpy()):
             arrivals = pl.concat([arrivals, self._replay([*earlier, *batch], uncovered)]).sort("pmid")
-        return self._replace(literature, np.union1d(arrivals["pmid"], vacated["pmid"]), arrivals)
+        return self._replace(
+            literature, union(arrivals["pmid"].to_numpy(), vacated["pmid"].to_numpy()), arrivals
+        )
 
     def _replay(self, files: Sequence[AppliedFile], pmids: Pmids) -> pl.DataFrame:
         """The citations that these files give for some sorted PMIDs."""
@@ -152,7 +152,7 @@ def _current_versions(shards: Sequence[Shard], pmids: Pmids) -> pl.DataFrame:
 
 
 def _merged(parts: Sequence[Articles]) -> Articles:
-    vocabulary = np.unique(np.concatenate([np.empty(0, np.int32), *(part.concepts for part in parts)]))
+    vocabulary = union(np.empty(0, np.int32), *(part.concepts for part in parts))
     return stacked([part.over(vocabulary) for part in parts], vocabulary)
 
 

@@ -5,12 +5,14 @@ digits choose a block of 1,001 codes: its first is the short UI, and the rest ar
 """
 
 from collections.abc import Iterable
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 Codes = NDArray[np.int32]
+Integer = TypeVar("Integer", bound=np.signedinteger)
 
 UI_PATTERN = r"^[CD](?:[0-9]{6}|[0-9]{9})$"
 BLOCK = 1001
@@ -55,3 +57,9 @@ def locate(vocabulary: NDArray[np.integer], wanted: NDArray[np.integer]) -> NDAr
         return np.full(np.shape(wanted), -1)
     places = np.searchsorted(vocabulary, wanted).clip(max=len(vocabulary) - 1)
     return np.where(vocabulary[places] == wanted, places, -1)
+
+
+def union(*parts: NDArray[Integer]) -> NDArray[Integer]:
+    """The distinct codes or PMIDs, sorted. On large arrays this is many times faster than np.unique."""
+    values = np.sort(np.concatenate(parts))
+    return values[np.diff(values, prepend=-1) > 0]

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from hg_platform.dictionaries.codes import Codes, code_expr, locate, to_code, to_codes, to_uis
+from hg_platform.dictionaries.codes import Codes, code_expr, locate, to_code, to_codes, to_uis, union
 from hg_platform.dictionaries.generic import generic_codes
-from hg_platform.dictionaries.hierarchy import Hierarchy, union
+from hg_platform.dictionaries.hierarchy import Hierarchy
 from hg_platform.dictionaries.lookup import Lookup
 from hg_platform.dictionaries.names import sole_meanings
 from hg_platform.dictionaries.replacements import with_article_concepts

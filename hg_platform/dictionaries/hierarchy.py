@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from hg_platform.dictionaries.codes import Codes, code_expr
+from hg_platform.dictionaries.codes import Codes, code_expr, union
 
 
 class Hierarchy:
@@ -73,12 +73,6 @@ class Hierarchy:
         concepts, headings = self._mapped_up
         order = np.argsort(headings)
         return headings[order], concepts[order]
-
-
-def union(*parts: Codes) -> Codes:
-    """Sorted and distinct. On large arrays this is many times faster than np.union1d."""
-    codes = np.sort(np.concatenate(parts))
-    return codes[np.diff(codes, prepend=-1) > 0]
 
 
 def _linked(links: tuple[Codes, Codes], wanted: Codes) -> Codes:

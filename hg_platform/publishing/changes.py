@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from hg_platform.cooccurrence.corpus import Corpus
-from hg_platform.dictionaries.codes import Codes, code_expr, to_code
+from hg_platform.dictionaries.codes import Codes, code_expr, to_code, union
 from hg_platform.publishing.naming import pair_identity, with_names
 from hg_platform.publishing.pair_news import Before, News, PairNews
 from hg_platform.publishing.ranking import Ranking
@@ -64,7 +63,7 @@ class Comparison:
     def _record(self, pair_id: str, pair: Pair, news: list[News]) -> None:
         identity = pair_identity(pair_id, pair, self._after.snapshot.dictionary)
         for item in news:
-            pmids = np.unique(item.pmids)
+            pmids = union(item.pmids)
             counted = {"articles": len(pmids), "pmids": pmids[-MOST_PMIDS:].tolist()}
             self._rows.append(identity | vars(item) | counted)
 

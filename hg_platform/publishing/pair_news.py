@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ import polars as pl
 from hg_platform.cooccurrence.articles import Pmids
 from hg_platform.cooccurrence.candidates import Candidates, Kind, Side
 from hg_platform.cooccurrence.corpus import Corpus
-from hg_platform.dictionaries.codes import Codes, locate
+from hg_platform.dictionaries.codes import Codes, locate, union
 from hg_platform.publishing.links import joined, links_to_each
 from hg_platform.publishing.ranking import Ranking
 from hg_platform.publishing.release import Release
@@ -159,10 +159,10 @@ class PairNews:
     def _leg_differences(self, bridges: Codes) -> list[Pmids]:
         """For each bridge, the articles that either leg gained or lost."""
         ab, bc = (
-            map(np.setxor1d, _leg_pmids(then, bridges), _leg_pmids(now, bridges))
+            map(partial(np.setxor1d, assume_unique=True), _leg_pmids(then, bridges), _leg_pmids(now, bridges))
             for _, then, now in self._legs()
         )
-        return list(map(np.union1d, ab, bc))
+        return list(map(union, ab, bc))
 
     def _data_cause(self, pmids: Pmids) -> Cause:
         """Articles that were counted before and are counted still can only have been indexed anew."""

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from hg_platform.cooccurrence.articles import Articles, Counts, Pmids
 from hg_platform.cooccurrence.corpus import Corpus
-from hg_platform.dictionaries.codes import Codes
+from hg_platform.dictionaries.codes import Codes, union
 from hg_platform.rankers.interface import TrainingData
 
 _SEARCH_ARTICLES = 10_000
@@ -20,11 +20,11 @@ def training_articles(data: TrainingData, *, monitored: int, background: int = 0
     corpus = data.corpus.withholding() if data.withhold else data.corpus
     pmids = _monitored_pmids(corpus, data, monitored)
     if background:
-        pmids = np.union1d(pmids, corpus.articles(None, background, data.settings.seed).pmids)
+        pmids = union(pmids, corpus.articles(None, background, data.settings.seed).pmids)
     missing = np.setdiff1d(data.monitored, corpus.vocabulary[corpus.lookup(pmids).counts > 0])
     for source in (corpus, data.corpus):
         rescued, missing = _one_article_each(source, missing)
-        pmids = np.union1d(pmids, rescued)
+        pmids = union(pmids, rescued)
     return data.corpus.lookup(pmids)
 
 
@@ -62,7 +62,7 @@ def _monitored_pmids(corpus: Corpus, data: TrainingData, budget: int) -> Pmids:
     distinct = {tuple(end.members(data.dictionary)) for pair in data.pairs for end in (pair.a, pair.c)}
     ends = [np.array(members, np.int32) for members in distinct]
     share = fair_share(np.array([data.corpus.totals_of(members).sum() for members in ends]), budget)
-    return np.unique(np.concatenate([corpus.articles(members, share, seed).pmids for members in ends]))
+    return union(*(corpus.articles(members, share, seed).pmids for members in ends))
 
 
 def _one_article_each(corpus: Corpus, codes: Codes) -> tuple[Pmids, Codes]:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 
-from hg_platform.dictionaries.codes import Codes, to_codes
+from hg_platform.dictionaries.codes import Codes, to_codes, union
 from hg_platform.dictionaries.dictionary import Dictionary
-from hg_platform.dictionaries.hierarchy import union
 from hg_platform.errors import InputError
 from hg_platform.storage.manifest import Record, digest
 

@@ -81,5 +81,6 @@ def find_citations(
         if len(rows := shard.live_rows_of(pmids)):
             wanted = pl.col("pmid").is_in(pl.Series(shard.index.pmids[rows]).implode())
             stored = scan_frames(store, [segment.citations], CITATIONS.schema)
-            found.append(stored.filter(wanted).select(columns).collect())
+            # The trip through Arrow copies the texts. As views, they would keep whole pages in memory.
+            found.append(pl.DataFrame(stored.filter(wanted).select(columns).collect().to_arrow()))
     return pl.concat(found)

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hg_platform.cli.options import MODEL_NAMES, Command, as_of_option, json_option, with_home
+from hg_platform.cli.options import Command, as_of_option, json_option, with_home
+from hg_platform.rankers import MODELS
 
 if TYPE_CHECKING:
     from hg_platform.home import Home
@@ -49,7 +50,7 @@ def models(context: click.Context, **options: object) -> None:
 
 
 def _version_command(command: Command) -> click.Command:
-    name = click.argument("name", type=click.Choice(MODEL_NAMES))
+    name = click.argument("name", type=click.Choice(list(MODELS)))
     version = click.argument("version", type=click.IntRange(1), required=False)
     return models.command()(name(version(as_of_option(json_option(with_home(command))))))
 

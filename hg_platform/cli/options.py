@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 Command = Callable[..., None]
-MODEL_NAMES = ("default", "set_gnn", "interhg")
 _SETTINGS = ("store", "medline", "mesh", "watchlist", "files")
 
 as_of_option = click.option(

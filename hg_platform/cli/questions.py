@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hg_platform.cli.options import (
-    MODEL_NAMES,
     Command,
     as_of_option,
     json_option,
@@ -16,6 +15,7 @@ from hg_platform.cli.options import (
     types_option,
     with_home,
 )
+from hg_platform.rankers import MODELS
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -84,7 +84,7 @@ def discover(queries: "Queries", a: str, **options: Any) -> Answer:
 
 @click.command()
 @click.argument("file")
-@click.option("--rank-by", type=click.Choice(MODEL_NAMES), default="set_gnn", show_default=True)
+@click.option("--rank-by", type=click.Choice(list(MODELS)), default="set_gnn", show_default=True)
 @types_option
 @_question
 def score(queries: "Queries", file: str, **options: Any) -> Answer:

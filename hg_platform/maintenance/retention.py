@@ -43,21 +43,33 @@ def clean(
     listed = {info.key: info for info in store.objects.list("") if _OWN_KEY.fullmatch(info.key)}
     old = {key for key, info in listed.items() if info.modified < cutoff}
     needs = _Needs(store, keep_releases, cutoff, old)
-    unneeded = [
-        listed[key] for key in _in_safe_order(old - needs.kept - set(_loading(store, listed, cutoff)))
-    ]
+    unneeded = old - needs.kept - set(_loading(store, listed, cutoff))
     if dry_run:
-        return unneeded
+        return [listed[key] for key in sorted(unneeded)]
+    lists = _lists_among(unneeded)  # They go first, so a killed clean leaves only debris.
+    removed = _remove(store, lists, cutoff)
     store.commit(lambda state: state.but(rebuilt=needs.stand_ins(state)))
-    removed = []
-    for info in unneeded:
-        # A writer that comes to the same bytes puts them under the same key, which makes it new again.
-        if (modified := store.objects.modified(info.key)) and modified < cutoff:
-            store.objects.delete(info.key)
-            removed.append(info)
+    removed += _remove(store, sorted(unneeded - set(lists)), cutoff)
     for copy in store.cache.list(""):
         if copy.key.removesuffix(CHECKED_SUFFIX) not in needs.in_use and copy.modified < cutoff:
             store.cache.delete(copy.key)
+    return [listed[key] for key in sorted(removed)]
+
+
+def _lists_among(keys: set[str]) -> list[str]:
+    """The manifests of releases, and the receipts. With the newest manifest, all earlier ones are cut off."""
+    found = filter(None, map(_RELEASE_MANIFEST.fullmatch, keys))
+    manifests = [match[0] for match in sorted(found, key=lambda match: match[1] or match[2], reverse=True)]
+    return manifests + [key for key in keys if key.startswith(RECEIPTS)]
+
+
+def _remove(store: Store, keys: list[str], cutoff: datetime) -> list[str]:
+    removed = []
+    for key in keys:
+        # A writer that comes to the same bytes puts them under the same key, which makes it new again.
+        if (modified := store.objects.modified(key)) and modified < cutoff:
+            store.objects.delete(key)
+            removed.append(key)
     return removed
 
 
@@ -97,10 +109,3 @@ def _loading(store: Store, listed: dict[str, ObjectInfo], cutoff: datetime) -> I
         spared_since = cutoff if (file.name, file.fingerprint) in accepted else long_ago
         if key not in listed or listed[key].modified >= spared_since:
             yield from (key, *(ref.key for ref in refs_in(file)))
-
-
-def _in_safe_order(keys: set[str]) -> list[str]:
-    """What lists others goes first, the newest release foremost, so a killed clean leaves only debris."""
-    found = filter(None, map(_RELEASE_MANIFEST.fullmatch, keys))
-    first = [match[0] for match in sorted(found, key=lambda match: match[1] or match[2], reverse=True)]
-    return first + sorted(keys - set(first), key=lambda key: (not key.startswith(RECEIPTS), key))

@@ -1,7 +1,6 @@
 """Write a release, check it, and only then point readers to it."""
 
 import logging
-import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -102,7 +101,7 @@ def _draft(state: State, snapshot: Snapshot, inputs: Inputs, previous: Manifest 
     now = datetime.now(UTC)
     return Manifest(
         code_version=hg_platform.__version__,
-        release=f"{now:%Y%m%dT%H%M%SZ}-{secrets.token_hex(2)}",
+        release=f"{now:%Y%m%dT%H%M%SZ}-{now.microsecond:05x}",  # Ids sort by time, even within a second.
         created_at=now,
         previous=previous.release if previous else None,
         inputs=inputs,

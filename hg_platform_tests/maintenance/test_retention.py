@@ -2,6 +2,7 @@ import os
 import sys
 import time
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
@@ -12,6 +13,7 @@ from hg_platform.errors import ServiceError
 from hg_platform.ingest import Intake
 from hg_platform.maintenance.retention import clean
 from hg_platform.maintenance.verification import verify
+from hg_platform.publishing import publisher
 from hg_platform.publishing.publisher import publish
 from hg_platform.storage.folder import FolderObjects
 from hg_platform.storage.manifest import refs_in
@@ -140,21 +142,33 @@ def test_an_old_object_that_a_writer_puts_again_meanwhile_stays(store, monkeypat
     assert list(contents(store)) == [second.key]
 
 
-def test_a_clean_that_is_cut_short_leaves_only_debris(published, monkeypatch):
+@pytest.mark.parametrize("deletions", [2, 3, 4, 9, 30])
+def test_a_clean_that_is_cut_short_leaves_only_debris(published, monkeypatch, deletions):
     store, delete, deleted = published.store, FolderObjects.delete, []
+    latest = published.latest().manifest
 
     def failing(self, key):
-        deleted.append(key)
-        if len(deleted) == 3:
+        if len(deleted) == deletions:
             raise ServiceError("gone")
+        deleted.append(key)
         delete(self, key)
 
-    monkeypatch.setattr(FolderObjects, "delete", failing)
-    with pytest.raises(ServiceError):
+    with monkeypatch.context() as patch, pytest.raises(ServiceError):  # noqa: PT012
+        patch.setattr(FolderObjects, "delete", failing)
         clean(store, 1, NOTHING)
-    assert (len(kept_releases(store)), verify(store).faults) == (1, [])
+    assert (kept_releases(store), verify(store).faults) == ([latest], [])
     clean(store, grace=NOTHING)
-    assert unlisted(store) == set()
+    assert (kept_releases(store), unlisted(store)) == ([latest], set())
+
+
+def test_the_ids_of_releases_sort_by_time_even_within_a_second(site, monkeypatch):
+    moments = (datetime(2027, 1, 31, microsecond=count, tzinfo=UTC) for count in (9, 16, 255, 999_999))
+    monkeypatch.setattr(publisher, "datetime", SimpleNamespace(now=lambda _: next(moments)))
+    ids = []
+    for pmid in range(1, 5):
+        site.add_update(new_articles(pmid, 1, A, B))
+        ids.append(site.publish().manifest.release)
+    assert ids == sorted(set(ids))
 
 
 def test_a_damaged_manifest_does_not_cost_the_releases_before_it(published):

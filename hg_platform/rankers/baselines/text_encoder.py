@@ -21,7 +21,7 @@ class TextEncoder(CosineRanker):
             from transformers import AutoModel, AutoTokenizer
         except ModuleNotFoundError as error:
             raise InputError(
-                "The ranker text_encoder needs transformers. Run `pip install 'hg-platform[encoder]'`."
+                "The ranker text_encoder needs transformers. In a clone, run `pip install '.[encoder]'`."
             ) from error
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(model_id, trust_remote_code=False)

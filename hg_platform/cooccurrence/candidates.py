@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
+from propcache.api import cached_property
 
 from hg_platform.cooccurrence.articles import Articles, Counts, Pmids
 from hg_platform.cooccurrence.corpus import Corpus

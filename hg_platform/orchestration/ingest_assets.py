@@ -11,9 +11,9 @@ from hg_platform.medline.citations import CITATIONS
 from hg_platform.orchestration.metadata import ROW_COUNT, table_spec
 from hg_platform.orchestration.resources import HomeParam, RunSettings
 from hg_platform.queries.exports import COOCCURRENCE
+from hg_platform.settings.operation import OperationSettings
 
 MEDLINE_FILES = dg.DynamicPartitionsDefinition(name="medline_files")
-FILES_PER_BACKFILL_RUN = 250
 
 # Dagster's version is pinned, so its notices that a parameter may change concern no user.
 warnings.filterwarnings("ignore", category=dg.BetaWarning)
@@ -37,7 +37,7 @@ def dictionaries(home: HomeParam) -> dg.MaterializeResult:
     group_name="medline",
     kinds={"parquet"},
     partitions_def=MEDLINE_FILES,
-    backfill_policy=dg.BackfillPolicy.multi_run(FILES_PER_BACKFILL_RUN),
+    backfill_policy=dg.BackfillPolicy.multi_run(OperationSettings().files_per_run),
 )
 def parsed_files(
     context: dg.AssetExecutionContext, home: HomeParam, run: RunSettings

@@ -1,11 +1,11 @@
 """The rows that describe one pair and some of its bridges."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
+from propcache.api import cached_property
 
 from hg_platform.cooccurrence.candidates import Kind
 from hg_platform.cooccurrence.significance import log_p_values, q_values

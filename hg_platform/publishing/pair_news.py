@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 import polars as pl
+from propcache.api import cached_property
 
 from hg_platform.cooccurrence.articles import Pmids
 from hg_platform.cooccurrence.candidates import Candidates, Kind, Side

@@ -1,10 +1,10 @@
 """The one ranking of a pair's candidates that feeds every output."""
 
 from contextlib import AbstractContextManager
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from propcache.api import cached_property
 from threadpoolctl import ThreadpoolController
 
 from hg_platform.cooccurrence.articles import Counts

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
@@ -78,6 +79,8 @@ class Store:
         self.address = address
         self.cache = FolderObjects(cache)
         self.objects: Objects
+        # A run asks for the state dozens of times, and a manifest never changes.
+        self._read_state = lru_cache(maxsize=1)(partial(self.read_record, State))
         if address.startswith("s3://"):
             from hg_platform.storage.s3 import S3Objects
 
@@ -181,7 +184,7 @@ class Store:
         raise ServiceError(f"Other writers kept changing {self.address}. Try again.")
 
     def _state_at(self, pointer: Pointer | None) -> State:
-        return self.read_record(State, pointer.manifest) if pointer else State()
+        return self._read_state(pointer.manifest) if pointer else State()
 
     def _held_files(self) -> bool:
         """Files come after the dictionary, so no first commit, killed or under way, can look like this."""

@@ -4,10 +4,9 @@ An article that joined A and C would resemble those of A's articles that read mo
 So each literature is weighted in several ways, and each way gives every candidate a share.
 """
 
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import NDArray
+from propcache.api import cached_property
 
 from hg_platform.cooccurrence.candidates import Candidates, Side
 from hg_platform.cooccurrence.significance import Reals

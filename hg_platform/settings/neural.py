@@ -46,14 +46,14 @@ class InterHgSettings(Section):
     dictionary_weight: NonNegativeFloat = Field(100.0, description="The paper's alpha.")
     orthogonality_weight: NonNegativeFloat = Field(1000.0, description="The paper's gamma.")
     temperature: PositiveFloat = Field(10.0, description="The paper's tau.")
-    zero_weight: NonNegativeFloat = Field(0.01, description="The weight of a cell that is not fitted.")
+    zero_weight: NonNegativeFloat = Field(0.015, description="The weight of a cell that is not fitted.")
     support_power: NonNegativeFloat = Field(0.6, description="Tuned: the power of a bridge's frequency.")
     min_count: PositiveInt = Field(
         5, description="The articles that a concept needs, unless it is monitored."
     )
     type_members: NonNegativeInt = Field(20, description="How many concepts of a type join its Def.")
     triples: PositiveInt = Field(
-        300, description="The entries that the Tensor variant keeps for each bridge."
+        1000, description="The entries that the Tensor variant keeps for each bridge."
     )
     articles: PositiveInt = Field(500_000, description="The budget of articles, half for the monitored ends.")
     concepts: PositiveInt = Field(30_000, description="The budget of concepts, besides the monitored ones.")

@@ -7,7 +7,7 @@ from hg_platform.cooccurrence.tensor import CELLS, TOTALS
 from hg_platform.medline.citations import CITATIONS
 from hg_platform.publishing.tables import RELEASE_TABLES
 from hg_platform.queries.discovery import DISCOVERIES
-from hg_platform.queries.exports import COOCCURRENCE, FILES
+from hg_platform.queries.exports import COOCCURRENCE, FILES, MESH_CHANGES
 from hg_platform.queries.scoring import SCORED
 
 PAGE = Path(__file__).parents[1] / "docs/tables.md"
@@ -25,8 +25,9 @@ SECTIONS = {
         RELEASE_TABLES.values(),
     ),
     "Current data": (
-        "An export adds `synthetic`, and to `citations` the names of its concepts.",
-        [CITATIONS, COOCCURRENCE, FILES],
+        "An export adds `synthetic`, and to `citations` the names of its concepts. Citations and cells keep "
+        "the UIs\nthat the files gave, whereas a release counts a concept's articles for its `replaced_by`.",
+        [CITATIONS, COOCCURRENCE, FILES, MESH_CHANGES],
     ),
     "Stored parts": ("For [reading the store directly](reading.md).", [SUPERSEDED, CELLS, TOTALS]),
     "Answers": (

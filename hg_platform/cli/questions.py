@@ -57,12 +57,14 @@ def _question(ask: "Callable[..., Answer]") -> Command:
 def bridges(queries: "Queries", a: str, c: str, **options: Any) -> Answer:
     """Rank the bridges between any two concepts."""
     from hg_platform.cli.output import BRIDGE_HEADINGS
+    from hg_platform.publishing.naming import with_scope
 
     rows = queries.bridges(a, c, **options)
     neural = {"gnn_score": "set GNN", "interhg_score": "InterHG"} if options["neural"] else {}
     if rows.is_empty():
         return rows, {}, f"No bridges: {a} or {c} has no articles, or no candidate has a wanted type."
-    return rows, BRIDGE_HEADINGS | neural, f"{rows['concept_a_name'][0]} -> ? -> {rows['concept_c_name'][0]}"
+    title = " -> ? -> ".join(with_scope(rows)["concept_a_name", "concept_c_name"].row(0))
+    return rows, BRIDGE_HEADINGS | neural, title
 
 
 @click.command()
@@ -94,7 +96,8 @@ def score(queries: "Queries", file: str, **options: Any) -> Answer:
     """
     rows = queries.score(file, **options)
     headings = {"concept_a_name": "A", "concept_c_name": "C", "rank": "rank", "bridges_name": "bridges"}
-    return rows, headings | {"score": "score"}, f"Hypotheses ranked by {options['rank_by']}: {len(rows):,}"
+    title = f"Hypotheses ranked by kind, then by {options['rank_by']}: {len(rows):,}"
+    return rows, headings | {"kind": "kind", "score": "score"}, title
 
 
 @click.command()

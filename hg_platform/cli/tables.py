@@ -53,19 +53,17 @@ def changes(home: "Home", since: str | None, html: Path | None, as_of: int | Non
 
     from hg_platform.cli.output import print_rows
     from hg_platform.publishing.manifest import Shelf
+    from hg_platform.publishing.naming import with_scope
     from hg_platform.publishing.report import render_changes
     from hg_platform.queries.news import news_since
 
     news = news_since(Shelf(home.store, as_of), since)
     if html:
         html.write_bytes(render_changes(news.changes, news.before, news.after))
-    rows = (
-        news.changes
-        if as_json
-        else news.changes.with_columns(
-            pl.col("pmids").list.tail(_SHOWN_PMIDS), what=pl.coalesce("bridge_name", "detail")
-        )
-    )
+    rows = news.changes
+    if not as_json:
+        what = pl.concat_str("bridge_name", "detail", separator=": ", ignore_nulls=True)
+        rows = with_scope(rows).with_columns(pl.col("pmids").list.tail(_SHOWN_PMIDS), what=what)
     headings = {
         "concept_a_name": "A",
         "concept_c_name": "C",

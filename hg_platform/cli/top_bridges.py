@@ -7,6 +7,7 @@ from hg_platform.api import Queries
 from hg_platform.cli.output import BRIDGE_HEADINGS, print_rows
 from hg_platform.home import Home
 from hg_platform.publishing.manifest import Shelf
+from hg_platform.publishing.naming import with_scope
 from hg_platform.publishing.release import Release
 from hg_platform.sources import public_address
 from hg_platform.watchlist import make_pair
@@ -32,7 +33,9 @@ def top_bridges(
 
 def print_top_bridges(pairs: pl.DataFrame, bridges: pl.DataFrame, *, synthetic: bool) -> None:
     mark = " (synthetic)" if synthetic else ""
-    for pair in (pairs if len(pairs) else bridges.head(1)).iter_rows(named=True):
+    if pairs.is_empty() and bridges.is_empty():
+        click.echo("No bridges.")
+    for pair in with_scope(pairs if len(pairs) else bridges.head(1)).iter_rows(named=True):
         title = f"{pair['concept_a_name']} -> ? -> {pair['concept_c_name']}{mark}"
         if "status" in pair:
             title += f": {pair['articles_a']:,} and {pair['articles_c']:,} articles"

@@ -72,7 +72,7 @@ class _Contents:
         found |= {
             "concepts": snapshot.concepts(),
             "pairs": pairs,
-            "explanations": self._explanations(found["hypotheses"]),
+            "explanations": self._explanations(pairs, found["hypotheses"]),
             "changes": self._comparison.table(),
         }
         stamp = {
@@ -149,14 +149,16 @@ class _Contents:
             for mistake in self._manifest.inputs.watchlist.mistakes
         ]
 
-    def _explanations(self, hypotheses: pl.DataFrame) -> pl.DataFrame:
+    def _explanations(self, pairs: pl.DataFrame, hypotheses: pl.DataFrame) -> pl.DataFrame:
         interhg, dictionary = (
             cast("InterHg | None", self._snapshot.model("interhg")),
             self._snapshot.dictionary,
         )
-        if interhg is None or hypotheses.is_empty():
+        concepts = (
+            pl.concat([*pairs["concept_a", "concept_c"], hypotheses["bridge"]]).drop_nulls().unique().sort()
+        )
+        if interhg is None or concepts.is_empty():
             return tables.EXPLANATIONS.empty()
-        concepts = pl.concat(hypotheses["concept_a", "bridge", "concept_c"]).unique().sort()
         type_names = dict(dictionary.semantic_types["semantic_type", "name"].iter_rows())
         rows = with_names(interhg.explain(to_codes(concepts)), dictionary, "concept")
         return rows.with_columns(semantic_type_name=pl.col("semantic_type").replace(type_names))

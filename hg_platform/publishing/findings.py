@@ -17,7 +17,7 @@ from hg_platform.publishing.ranking import Places, Ranking
 from hg_platform.settings.releases import ReleaseSettings
 
 NEURAL_COLUMNS = {"set_gnn": "gnn", "interhg": "interhg"}
-_KIND_NAMES = pl.Series([kind.name.lower() for kind in Kind])
+KIND_NAMES = pl.Series([kind.name.lower() for kind in Kind])
 
 
 class Findings:
@@ -60,7 +60,7 @@ class Findings:
             "bridge": self._bridges,
             "rank": ranking.ranks[places],
             "score": ranking.scores(ranking.rank_by)[places],
-            "kind": _KIND_NAMES.gather(candidates.kinds[places]),
+            "kind": KIND_NAMES.gather(candidates.kinds[places]),
             "articles_b": candidates.totals[places],
             "articles_abc": self._in_direct,
         }

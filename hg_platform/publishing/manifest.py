@@ -105,9 +105,12 @@ class Shelf:
         """A release by its id, or else the latest."""
         if manifest := self.find(release) if release else self.latest():
             return manifest
-        if release:
-            raise InputError(f"There is no release {release}. `hg-platform export releases` lists them.")
         option = "" if self.as_of is None else f" --as-of {self.as_of}"
+        if release:
+            raise InputError(
+                f"There is no release {release}. `hg-platform export releases{option}` lists them. "
+                "One that was made with --as-of needs that option here too."
+            )
         raise InputError(f"Nothing is published yet. Run `hg-platform run{option}`.")
 
 

@@ -31,3 +31,16 @@ def pair_identity(pair_id: str, pair: Pair, dictionary: Dictionary) -> dict[str,
         "concept_c": pair.c.concept,
         "concept_c_name": dictionary.name_of(pair.c.concept),
     }
+
+
+def with_scope(rows: pl.DataFrame) -> pl.DataFrame:
+    """For people: add to the ends' names what `pair_id` says, since two pairs can have the same ends."""
+    a, c, types = (pl.col("pair_id").str.split("-").list.get(n, null_on_oob=True) for n in range(3))
+    broad_a, broad_c = (
+        pl.when(end.str.ends_with("_tree")).then(pl.lit("(with descendants)")) for end in (a, c)
+    )
+    narrow = pl.format("({} bridges)", types.str.replace_all("_", ", "))
+    return rows.with_columns(
+        pl.concat_str("concept_a_name", broad_a, separator=" ", ignore_nulls=True),
+        pl.concat_str("concept_c_name", broad_c, narrow, separator=" ", ignore_nulls=True),
+    )

@@ -85,7 +85,8 @@ class PairNews:
         for (bridge, old, new), pmids in zip(moves, differences, strict=True):
             change, by_data = self._move(old, new), self._rank_under_old_model(bridge)
             if change and self._move(old, by_data) == change and (len(pmids) or _is_marked(old, by_data)):
-                yield News(change, self._data_cause(pmids), pmids, bridge, None, old or None, new or None)
+                cause, why = self._data_cause(pmids), self._why_moved(bridge, pmids)
+                yield News(change, cause, pmids, bridge, None, old or None, new or None, why)
             elif change and _is_marked(old, new):
                 yield News(change, Cause.MODEL, _NO_PMIDS, bridge, None, old or None, new or None)
 
@@ -96,6 +97,15 @@ class PairNews:
         if is_in and _is_marked(old, new):
             return Change.ROSE if new < old else Change.FELL
         return None
+
+    def _why_moved(self, bridge: int, pmids: Pmids) -> str | None:
+        """What its articles do not tell: a new kind moves a bridge far, even against its own gains."""
+        then, now = (_kind_of(bridge, candidates) for candidates in (self._then, self._now))
+        reasons = {
+            f"was {then}, now {now}": then and now and then != now,
+            "no article gained or lost": self._new_files and not len(pmids),
+        }
+        return "; ".join(reason for reason, holds in reasons.items() if holds) or None
 
     def _rank_under_old_model(self, bridge: int) -> int:
         """Where the data alone would have put a bridge."""
@@ -182,6 +192,11 @@ class PairNews:
 def _is_marked(old: int, new: int) -> bool:
     better, worse = sorted((old, new))
     return not better or (worse >= MARKED_FACTOR * better and worse - better >= MARKED_PLACES)
+
+
+def _kind_of(bridge: int, candidates: Candidates) -> str | None:
+    (place,) = locate(candidates.bridges, np.array([bridge], np.int32))
+    return Kind(candidates.kinds[place]).name.lower() if place >= 0 else None
 
 
 def _leg_pmids(side: Side, bridges: Codes) -> list[Pmids]:

@@ -200,7 +200,9 @@ CHANGES = Table(
         Column("leg", TEXT, "`ab`, `bc` or `ac`, where the change is to one leg."),
         Column("previous_rank", COUNT, "The bridge's rank before."),
         Column("rank", COUNT, "Its rank now."),
-        Column("detail", TEXT, "For a change in MeSH, the concept before and after."),
+        Column(
+            "detail", TEXT, "What else explains it: a bridge's new `kind`, or a concept's new name or UI."
+        ),
         Column("articles", COUNT, "How many articles are behind the change."),
         Column("pmids", pl.List(pl.Int64), "Their PMIDs; the highest 1,000, where there are more."),
         Column("since", TEXT, "The release that this one is compared with."),

@@ -9,6 +9,7 @@ import polars as pl
 from hg_platform.cooccurrence.articles import UNDATED
 from hg_platform.cooccurrence.segments import open_shards, scan_citations
 from hg_platform.cooccurrence.tensor import CELLS, TOTALS, net
+from hg_platform.dictionaries.tables import CHANGES
 from hg_platform.home import Home
 from hg_platform.medline.citations import CITATIONS
 from hg_platform.publishing.manifest import Shelf
@@ -36,7 +37,7 @@ FILES = Table(
     key=("file",),
     columns=(
         Column("file", TEXT, "Its name within the source."),
-        Column("applied", FLAG, "False while it waits for the rest of a new baseline."),
+        Column("applied", FLAG, "False while it waits for a whole baseline, or if `--release` is older."),
         Column("md5", TEXT, "The checksum of its bytes."),
         Column("records", COUNT, "Its records."),
         Column("deletions", COUNT, "Its deletions."),
@@ -45,6 +46,15 @@ FILES = Table(
         Column("skipped", TEXTS, "`reason: count`, for the records that were left out."),
         Column("unresolved", COUNT, "Uses of heading and substance names that match no concept."),
         Column("unresolved_names", TEXTS, "The commonest of those names."),
+    ),
+)
+MESH_CHANGES = Table(
+    name="mesh_changes",
+    row=CHANGES.row,
+    key=CHANGES.key,
+    columns=(
+        *CHANGES.columns,
+        Column("pairs", TEXTS, "The ids of the published pairs that have it as an end."),
     ),
 )
 _PART_ROWS = 250_000
@@ -115,7 +125,6 @@ def _files(snapshot: Snapshot) -> Iterator[pl.DataFrame]:
 
 
 def _mesh_changes(snapshot: Snapshot) -> Iterator[pl.DataFrame]:
-    """With the published pairs that have each concept as an end."""
     latest = Shelf(snapshot.store, snapshot.as_of).latest()
     pairs = Release(snapshot.store, latest).pairs if latest else {}
     changes = snapshot.dictionary.changes
@@ -123,7 +132,7 @@ def _mesh_changes(snapshot: Snapshot) -> Iterator[pl.DataFrame]:
         [pair_id for pair_id, pair in pairs.items() if {pair.a.concept, pair.c.concept} & set(uis)]
         for uis in changes["concept", "replaced_by"].iter_rows()
     ]
-    yield changes.with_columns(pairs=pl.Series(touched, dtype=TEXTS))
+    yield MESH_CHANGES.conform(changes.with_columns(pairs=pl.Series(touched, dtype=TEXTS)))
 
 
 LIVE_TABLES: dict[str, Callable[[Snapshot], Iterator[pl.DataFrame]]] = {

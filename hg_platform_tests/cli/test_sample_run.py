@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 
 from hg_platform.api import connect
+from hg_platform.errors import InputError
 from hg_platform.home import Home
 from hg_platform.publishing.contents import build_tables
 from hg_platform.publishing.manifest import Shelf
@@ -128,8 +129,38 @@ def test_score_ranks_another_systems_hypotheses(home, release, tmp_path):
 
     scores = {row["line"]: row["score"] for row in asked(home, "score", file)}
     assert [scores[2], scores[3]] == pytest.approx(sets["gnn_score"].to_list(), rel=1e-5)
-    assert list(scores.values()) == sorted(scores.values(), reverse=True)
-    assert connect(home).score(file, rank_by="default")["bridges"][0].to_list() == [B.ui]
+    assert list(scores).index(3) < list(scores).index(2)
+
+
+@pytest.mark.parametrize("model", ["default", "set_gnn", "interhg"])
+def test_score_and_bridges_agree_on_the_order(home, monkeypatch, tmp_path, model):
+    monkeypatch.setenv("HG_RANK_BY", model)
+    ranked = connect(home).bridges(A.ui, C.ui, top=500).group_by("kind", maintain_order=True).first()
+    lines = [f"{A.ui},{C.ui},{bridge}" for bridge in ranked["bridge"].reverse()]
+    (file := tmp_path / "theirs.csv").write_text("\n".join(["concept_a,concept_c,bridge", *lines]))
+    scored = connect(home).score(file, rank_by=model).explode("bridges")
+
+    assert scored["bridges", "kind"].rows() == ranked["bridge", "kind"].rows()
+    assert scored["rank"].to_list() == [1, 2, 3, 4, 5]
+
+
+def test_a_release_answers_by_its_own_settings(home, release, monkeypatch):
+    monkeypatch.setenv("HG_RANK_BY", "interhg")
+    rows = connect(home, release=release.manifest.release).bridges(A.ui, C.ui)
+    assert rows["score"].equals(release.table("hypotheses").filter(pair_id=PLANTED_PAIR)["score"].head(20))
+
+
+def test_python_is_warned_of_the_sample_and_refuses_a_negative_top(home, caplog):
+    with pytest.raises(InputError, match="1 or more"):
+        connect(home).bridges(A.ui, C.ui, top=-1)
+    assert "SYNTHETIC" in caplog.text
+
+
+def test_ends_are_explained_even_if_they_have_no_bridge(release):
+    barren = release.manifest.but(inputs=release.manifest.inputs.but(as_of=1900))
+    tables = build_tables(release.store, barren, None)
+    assert tables["hypotheses"].is_empty()
+    assert {A.ui, C.ui} <= set(tables["explanations"]["concept"])
 
 
 def test_trace_lists_the_articles_behind_a_count(home, release):
@@ -164,6 +195,7 @@ def test_every_format_holds_the_same_table(home, release):
         (["export", "pairs", "--as-of", 1990], "Run `hg-platform run --as-of 1990`"),
         (["export", "pairs", "--release", "none"], "There is no release none"),
         (["score", "absent.csv"], "absent.csv"),
+        (["trace", A.name, "--with-descendants", C.name], "not one of the concepts"),
     ],
 )
 def test_a_mistake_gets_a_message(home, arguments, message):

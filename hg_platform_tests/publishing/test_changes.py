@@ -26,6 +26,10 @@ def news(release, **wanted):
     return rows["change", "cause", "leg", "pmids"].rows()
 
 
+def overview(site):
+    return site.store.read(site.latest().manifest.report["index.html"]).decode()
+
+
 def bridging(bridge, count=60):
     return new_articles(1, count, A, bridge) + new_articles(101, count, bridge, C)
 
@@ -80,6 +84,43 @@ def test_a_bridge_that_enters_and_leaves_again_is_no_net_news(site):
     ]
 
 
+def test_the_latest_news_outlasts_the_releases_before_it(site):
+    first = site.publish().manifest.release
+    for pmid, end in enumerate((B, C), 1):
+        site.add_update(new_articles(pmid, 1, A, end))
+        latest = site.publish()
+    for release in (first, latest.manifest.previous):
+        site.store.objects.delete(Shelf(site.store).manifest_key(release))
+
+    assert "first direct link" in site.command("changes", "--html", site.folder / "news.html").stdout
+    since = site.command("changes", "--since", "2000-01-01")
+    assert "first direct link" in since.stdout
+    assert f"{first} is no longer kept, so the news starts at {latest.manifest.previous}" in since.stderr
+
+
+def test_a_move_that_its_own_articles_do_not_explain_says_so(site):
+    site.publish()
+    site.add_update(new_articles(1, 2000, NEWCOMER))  # A larger corpus lowers what chance gives.
+    moves = site.publish().table("changes").filter(pair_id=PLANTED_PAIR, change="bridge entered")
+
+    why = "was weak, now bridge; no article gained or lost"
+    assert set(moves["articles", "detail"].rows()) == {(0, why)}
+    assert f"({why})" in overview(site)
+
+
+def test_pairs_with_the_same_ends_are_told_apart(site):
+    rows = [f"{A.name},{C.name},{wishes}" for wishes in (",", "PHYS|T047,", ",yes")]
+    site.watchlist.write_text("\n".join(["concept_a,concept_c,semantic_types,descendants_c", *rows]))
+    site.publish()
+    site.add_update(new_articles(1, 1, A, C))
+    site.publish()
+
+    for shown in (site.command("changes").stdout, overview(site)):
+        assert f"{C.name} (PHYS, T047 bridges)" in shown
+        assert f"{C.name} (with descendants)" in shown
+        assert f"{A.name} (" not in shown
+
+
 def test_retracted_evidence_is_reported_and_no_longer_shown(site):
     shown = site.publish().table("evidence").filter(pair_id=PLANTED_PAIR, bridge=B.ui, leg="bc")["pmid"][0]
     site.add_update([retracted(article) for article in articles_on(B, C) if article.pmid == shown])
@@ -130,9 +171,8 @@ def test_a_retraining_is_told_apart_from_the_literature_and_listed_after_it(site
         (NEWCOMER.ui, "bridge entered")
     ]
     assert set(by_model["change"]) >= {"bridge entered", "bridge left"}
-    assert by_model.select((pl.col("rank") - pl.col("previous_rank")).abs().min(), pl.sum("articles")).row(
-        0
-    ) >= (10, 0)
+    assert (by_model["rank"] - by_model["previous_rank"]).abs().min() >= 10
+    assert by_model["articles"].sum() == 0
     assert (changes["cause"] == "new model").is_sorted()
 
 

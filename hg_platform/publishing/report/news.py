@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from hg_platform.publishing.naming import with_scope
 from hg_platform.publishing.report.rows import Row, grouped, rows_of
 from hg_platform.publishing.tables import Cause, Change
 
@@ -47,7 +48,7 @@ def shortlist(changes: pl.DataFrame, most: int, most_first_articles: int) -> pl.
     strand = pl.col("cause").replace_strict(_STRANDS, default="upkeep")
     group = ("pair_id", "strand", "change")
     limit = pl.when(pl.col("change") == Change.FIRST_ARTICLE).then(most_first_articles).otherwise(most)
-    return (
+    return with_scope(
         changes.with_columns(strand=pl.when(_HEADLINE).then(pl.lit("headline")).otherwise(strand))
         .sort(
             pl.col("change").cast(pl.Enum(Change)),

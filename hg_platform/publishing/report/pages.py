@@ -8,7 +8,7 @@ from hg_platform.publishing.manifest import Manifest
 from hg_platform.publishing.report.news import digest, shortlist
 from hg_platform.publishing.report.pair_pages import PairPages
 from hg_platform.publishing.report.rendering import chart_library, render
-from hg_platform.publishing.report.rows import grouped, rows_of
+from hg_platform.publishing.report.rows import Row, grouped, rows_of
 from hg_platform.publishing.report.wording import named_types
 
 LEADING_BRIDGES = 3
@@ -33,7 +33,7 @@ def render_report(
     return {"index.html": overview, **pages, "chart.js": chart_library()}
 
 
-def render_changes(changes: pl.DataFrame, before: Manifest, after: Manifest) -> bytes:
+def render_changes(changes: pl.DataFrame, before: Row, after: Manifest) -> bytes:
     """The net news between two releases, as one page that stands alone and prints."""
     news = digest(shortlist(changes, most=after.inputs.settings.top_bridges, most_first_articles=5))
     return render("changes.html", news=news, before=before, manifest=after)

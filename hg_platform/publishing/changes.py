@@ -78,17 +78,19 @@ class _Earlier:
 
     @cached_property
     def ranks(self) -> dict[str, dict[int, int]]:
-        bridge = code_expr(pl.col("bridge")).replace(self._dictionary.replacements)
-        rows = self.release.table("hypotheses", ["pair_id", "bridge", "rank"]).with_columns(bridge)
+        rows = self.release.table("hypotheses", ["pair_id", "bridge", "rank"])
+        rows = rows.with_columns(self._current("bridge"))
         # Where two bridges have become one, the better rank stands.
         by_pair = rows.sort("rank", descending=True).partition_by("pair_id", as_dict=True)
         return {str(key): dict(part["bridge", "rank"].iter_rows()) for (key,), part in by_pair.items()}
 
     def of_pair(self, pair_id: str) -> Before:
-        row = self._pairs.get(pair_id)
-        return Before(
-            self.release, self._corpus, self.ranks.get(pair_id, {}), row["articles_ac"] if row else None
+        row, ranks, in_sets = (
+            self._pairs.get(pair_id),
+            self.ranks.get(pair_id, {}),
+            self._in_sets.get(pair_id, []),
         )
+        return Before(self.release, self._corpus, ranks, in_sets, row["articles_ac"] if row else None)
 
     def mesh_news(self, pair_id: str) -> Iterator[News]:
         row, pair = self._pairs.get(pair_id), self._later.pairs[pair_id]
@@ -104,6 +106,16 @@ class _Earlier:
                 not now["in_mesh"] and self.release.snapshot.dictionary.describe([now["code"]])["in_mesh"][0]
             ):
                 yield News(Change.CONCEPT_REMOVED, Cause.MESH, detail=f"{was} is no longer in MeSH")
+
+    @cached_property
+    def _in_sets(self) -> dict[str, list[int]]:
+        rows = self.release.table("complex_hypotheses", ["pair_id", "bridges"]).explode("bridges")
+        return dict(
+            rows.with_columns(self._current("bridges")).group_by("pair_id").agg("bridges").iter_rows()
+        )
+
+    def _current(self, column: str) -> pl.Expr:
+        return code_expr(pl.col(column)).replace(self._dictionary.replacements)
 
     @cached_property
     def _pairs(self) -> dict[str, dict[str, Any]]:

@@ -1,6 +1,6 @@
 """What changed for one pair, and why."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -39,6 +39,8 @@ class Before:
     release: Release
     corpus: Corpus
     ranks: Mapping[int, int]
+    in_sets: Sequence[int]
+    """The bridges of its complex hypotheses."""
     direct_articles: int | None
     """None if the pair was not monitored."""
 
@@ -70,11 +72,15 @@ class PairNews:
                 yield from self._first_articles()
                 yield from self._lost_evidence()
 
+    @cached_property
+    def _old_top(self) -> Codes:
+        top = self._settings.top_bridges
+        return np.array([bridge for bridge, rank in self._before.ranks.items() if rank <= top], np.int32)
+
     def _moves(self) -> Iterator[News]:
         """A move is news if it is marked, or if the bridge crosses the line with new articles of its own."""
         top, old_ranks = self._settings.top_bridges, self._before.ranks
-        old_top = np.array([bridge for bridge, rank in old_ranks.items() if rank <= top], np.int32)
-        bridges = np.union1d(old_top, self._now.bridges[self._ranking.order[:top]])
+        bridges = np.union1d(self._old_top, self._now.bridges[self._ranking.order[:top]])
         moves = [
             (bridge, old_ranks.get(bridge, 0), rank)
             for bridge, rank in zip(bridges.tolist(), self._ranking.ranks_of(bridges).tolist(), strict=True)
@@ -136,7 +142,7 @@ class PairNews:
                 yield News(Change.FIRST_ARTICLE, self._data_cause(pmids), pmids, bridge, leg, old, rank)
 
     def _lost_evidence(self) -> Iterator[News]:
-        """Retractions and deletions among the direct links, and on the legs of the former top bridges."""
+        """Retractions and deletions among the direct links, and on the legs that had evidence."""
         left = np.union1d(*(np.setdiff1d(then.pmids, now.pmids, True) for _, then, now in self._legs()))
         if not len(left):
             return
@@ -152,9 +158,7 @@ class PairNews:
             ),
         }
         ranks = self._before.ranks
-        bridges = np.array(
-            sorted(b for b, rank in ranks.items() if rank <= self._settings.top_bridges), np.int32
-        )
+        bridges = np.union1d(self._old_top, np.array(self._before.in_sets, np.int32))
         new_ranks = dict(zip(bridges.tolist(), self._ranking.ranks_of(bridges).tolist(), strict=True))
         legs = [("ac", None, self._then.direct)] + [
             (leg, bridge, pmids)

@@ -130,6 +130,23 @@ def test_retracted_evidence_is_reported_and_no_longer_shown(site):
     assert shown not in release.table("evidence")["pmid"]
 
 
+class Combining(DefaultRanker):
+    """Stands in for the set GNN, with one set of all the bridges that it may combine."""
+
+    def complex_hypotheses(self, candidates, pool, count):
+        return [(pool, 1.0)]
+
+
+def test_evidence_of_a_complex_hypothesis_is_watched_below_the_top(site, monkeypatch):
+    monkeypatch.setattr(Snapshot, "model", lambda self, name: Combining() if name == "set_gnn" else None)
+    first = site.publish()
+    low = first.table("hypotheses").filter(pair_id=PLANTED_PAIR, rank=30)["bridge"].item()
+    shown = first.table("evidence").filter(pair_id=PLANTED_PAIR, bridge=low, leg="ab")["pmid"][0]
+    site.add_update([retracted(article) for article in articles_on(A) if article.pmid == shown])
+
+    assert news(site.publish(), bridge=low) == [("evidence retracted", "new literature", "ab", [shown])]
+
+
 def test_new_headings_on_old_articles_are_reindexing(site):
     site.publish()
     old = articles_on(A)[0]

@@ -10,6 +10,7 @@ import requests
 from hg_platform.errors import InputError, ServiceError
 from hg_platform.home import Home
 from hg_platform.publishing.manifest import Shelf
+from hg_platform.publishing.naming import with_scope
 from hg_platform.publishing.publisher import REPORT_PAGE
 from hg_platform.queries.news import news_since
 from hg_platform.sources.http import TIMEOUT_SECONDS
@@ -37,7 +38,7 @@ def send_digest(home: Home, since: datetime) -> int:
     report = home.settings.operation.report_link(news.after.report[REPORT_PAGE].key)
     lines = [
         f"Changes since {since:%Y-%m-%d}: {count or 'none'}{' (synthetic)' if home.synthetic else ''}.",
-        *map(_worded, changes[:CHANGES_IN_TEXT]),
+        *map(_worded, with_scope(news.changes.head(CHANGES_IN_TEXT)).to_dicts()),
         f"Report: {report}",
     ]
     releases = {"since": news.before.release, "release": news.after.release}
@@ -46,7 +47,7 @@ def send_digest(home: Home, since: datetime) -> int:
 
 
 def _worded(change: dict[str, Any]) -> str:
-    what = ": ".join(filter(None, (change["change"], change["bridge_name"] or change["detail"])))
+    what = ": ".join(filter(None, (change["change"], change["bridge_name"], change["detail"])))
     return f"{change['concept_a_name']} and {change['concept_c_name']}, {what} ({change['cause']})"
 
 

@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from pydantic import PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic import Field, PositiveInt, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from hg_platform.errors import InputError
@@ -18,6 +18,7 @@ DEFAULT_HOME = "hg-data"
 SETTINGS_FILE = "settings.toml"
 NLM = "nlm"
 ADDRESSES = ("store", "medline", "mesh", "watchlist")
+PATHS = (*ADDRESSES, "dagster_home")
 
 
 class Settings(ReleaseSettings, BaseSettings):
@@ -28,7 +29,7 @@ class Settings(ReleaseSettings, BaseSettings):
     medline: str | None = None
     mesh: str | None = None
     watchlist: str | None = None
-    files: str = "all"
+    files: str = Field("all", coerce_numbers_to_str=True)
     """The numbers of the MEDLINE files to read, such as 1-10."""
     workers: PositiveInt = os.cpu_count() or 1
     dagster_home: Path | None = None
@@ -39,11 +40,18 @@ class Settings(ReleaseSettings, BaseSettings):
     models: ModelSettings = ModelSettings()
     operation: OperationSettings = OperationSettings()
 
+    @field_validator(*ADDRESSES)
+    @classmethod
+    def _is_not_empty(cls, address: str | None) -> str | None:
+        if address == "":  # As an unset shell variable leaves it. It would mean the current folder.
+            raise ValueError("it is empty; give a path or an address")
+        return address
+
     @field_validator("store")
     @classmethod
     def _is_a_store(cls, address: str | None) -> str | None:
-        if address and "://" in address and not re.match(r"s3://[^/]", address):
-            raise ValueError("give a folder or an s3:// address")
+        if address and "://" in address and not re.match(r"s3://[^/:@]+(/|$)", address):
+            raise ValueError("give a folder or an s3:// address, with any credentials in AWS_* variables")
         return address
 
     @field_validator("files")
@@ -123,12 +131,10 @@ def _read_saved(home: Path) -> dict[str, Any]:
         saved = tomllib.loads(_text_of(path))
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
-    return saved | {
-        name: _absolute(saved[name], home) for name in ADDRESSES if isinstance(saved.get(name), str)
-    }
+    return saved | {name: _absolute(saved[name], home) for name in PATHS if isinstance(saved.get(name), str)}
 
 
 def _absolute(address: str | None, base: Path) -> str | None:
-    if address is None or address == NLM or "://" in address:
+    if not address or address == NLM or "://" in address:
         return address
     return os.path.normpath((base / Path(address).expanduser()).absolute())

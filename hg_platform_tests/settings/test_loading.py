@@ -42,12 +42,20 @@ def test_remembered_paths_hold_from_any_folder_and_keep_the_users_comments(tmp_p
     assert path.stat().st_mode & 0o077 == 0
 
 
+def test_the_file_takes_a_bare_number_and_a_dagster_home_beside_it(tmp_path):
+    (tmp_path / "settings.toml").write_text('files = 7\ndagster_home = "runs"\n')
+    settings = load_settings(tmp_path)
+    assert (settings.file_numbers, settings.dagster_home) == (range(7, 8), tmp_path / "runs")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("medlin = 'secret'", "medlin: Extra inputs"),
         ("rank_by = 'secret'", "rank_by: Input should be 'default', 'set_gnn' or 'interhg'"),
         ("store = 'gs://secret'", "store: .*a folder or an s3:// address"),
+        ("store = 's3://key:se/secret@bucket'", "store: .*credentials in AWS_"),
+        ("medline = ''", "medline: .*it is empty"),
         ("files = 'secret'", "files: .*such as 1-10"),
         ("medline = secret", "is not valid TOML"),
     ],

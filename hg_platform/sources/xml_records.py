@@ -47,8 +47,6 @@ class XmlRecords:
         self._path = path
         self._layouts = layouts
         self._name = name or path.name
-        self.document = 0
-        """How many documents ended before the current record."""
         self.number = 0
         """The current record's place in the file, from 1."""
 
@@ -81,8 +79,7 @@ class XmlRecords:
         return root
 
     def _records(self, document: XMLDocument) -> Iterator[XMLNode]:
-        for place, root in enumerate(ROOTS.evaluate_node_set(document.root)):
-            self.document += place > 0
+        for root in ROOTS.evaluate_node_set(document.root):
             tags = self._layouts[self._accepted(root.node.name)]
             for child in CHILDREN.evaluate_node_set(root.node):
                 self.number += 1

@@ -1,7 +1,6 @@
 """Gathers the records that a reader finds, checks them, and turns them into events."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 import polars as pl
 
@@ -13,7 +12,10 @@ from hg_platform.storage.manifest import FileCounts
 # Neither format can hold this character.
 SEPARATOR = "\x1f"
 FIELDS = ("pmid", "version", "date", "title", "journal", "retraction_link", "whole")
-"""What a reader says of a record, joined by SEPARATOR. The flags are `true` or `false`."""
+"""What a reader says of a record, joined by SEPARATOR. The flags are `true` or `false`.
+
+A deletion has only the first two.
+"""
 BATCH_RECORDS = 512
 LARGEST_ID = 2**31 - 1
 
@@ -38,11 +40,6 @@ class Collector:
         self._terms.append(terms)
         if len(self._terms) == BATCH_RECORDS:
             self._cut_terms()
-
-    def delete(self, deletions: Iterable[tuple[int, str]]) -> None:
-        """Each is a place, and the first two of FIELDS."""
-        for place, key in deletions:
-            self.add(place, key, "")
 
     def content(self) -> FileContent:
         if not self._places:

@@ -57,24 +57,18 @@ ESCAPES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 def read_xml(path: Path, name: str) -> FileContent:
     records = XmlRecords(path, LAYOUTS, name, spaced=TOUCHING_MARKUP)
     collector = Collector(name, "record", "</", _read_terms)
-    deletions: list[tuple[int, str]] = []
-    document = 0
     for record in records:
-        if records.document != document:
-            collector.delete(deletions)
-            deletions, document = [], records.document
         tag = record.name
         if tag in SKIPPED:
             collector.skipped[SKIPPED[tag]] += 1
         elif tag == "DeleteCitation":
-            pmids = DELETED.evaluate_node_set(record)
-            deletions += [(records.number, DELETION_FIELDS.evaluate_string(pmid.node)) for pmid in pmids]
+            for pmid in DELETED.evaluate_node_set(record):
+                collector.add(records.number, DELETION_FIELDS.evaluate_string(pmid.node), "")
         elif citation := record if tag == "MedlineCitation" else record.child("MedlineCitation"):
             terms = "".join([found.node.to_string("") for found in TERM_LISTS.evaluate_node_set(citation)])
             collector.add(records.number, CITATION_FIELDS.evaluate_string(citation), terms)
         else:
             raise records.refusal("it has no <MedlineCitation>")
-    collector.delete(deletions)
     return collector.content()
 
 

@@ -45,11 +45,10 @@ def event(pmid, citation):
 
 
 def oracle_rows(file):
-    records, deletions = [], []
+    events = []
     for _, element in etree.iterparse(
         file, tag=("MedlineCitation", "DeleteCitation"), resolve_entities=False
     ):
-        events = [event(pmid, element) for pmid in element.findall("PMID")]
-        (deletions if element.tag == "DeleteCitation" else records).extend(events)
+        events += [event(pmid, element) for pmid in element.findall("PMID")]
         element.clear()
-    return records + deletions
+    return events

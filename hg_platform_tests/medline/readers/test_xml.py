@@ -144,17 +144,17 @@ def test_a_heading_that_says_nothing_is_passed_over():
     assert one(after=headings("", HUMANS, ""))["descriptors"] == ["D006801"]
 
 
-def test_versions_books_and_deletions_share_a_file():
+def test_versions_books_and_deletions_keep_their_order_in_a_file():
     book = "<PubmedBookArticle><BookDocument><PMID>5</PMID></BookDocument></PubmedBookArticle>"
     gone = '<DeleteCitation><PMID Version="2">1</PMID><PMID>3</PMID></DeleteCitation>'
     content = read(article_set(article(1), gone, *[book] * 9, article(1, version=2)))
     assert content.events.select("pmid", "version", "deleted").rows() == [
         (1, 1, False),
-        (1, 2, False),
         (1, 2, True),
         (3, 1, True),
+        (1, 2, False),
     ]
-    assert content.events.row(-1)[3:] == (None, None, None, [], [], [], [], [], False)
+    assert content.events.row(2)[3:] == (None, None, None, [], [], [], [], [], False)
     assert (content.counts.records, content.counts.deletions, content.counts.skipped) == (2, 2, {"book": 9})
 
 

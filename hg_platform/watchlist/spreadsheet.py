@@ -19,6 +19,10 @@ ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 # How .xlsx and .ods, .xls, and gzip begin.
 BINARY_OPENINGS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")
 END_COLUMNS = ("concept_a", "concept_c")
+# A formula that failed, such as #N/A or #NAME?, is a fault and no comment.
+COMMENT = re.compile(r"#(?!N/?[AV]$|[\w/]+[!?]$)")
+# Enough of a long heading to tell what is meant, as in `semantic groups` or `with descendants`.
+STEM_LETTERS = 8
 
 
 def column_key(heading: str) -> str:
@@ -94,13 +98,17 @@ def _check_headings(headings: list[str], known: Sequence[str], place: str) -> No
     for column in known:
         if keys.count(column_key(column)) > 1:
             raise InputError(f"{place}: two columns are headed {column}. Keep one.")
-    absent = {column_key(column): column for column in known if column_key(column) not in keys}
+    columns = {column_key(column): column for column in known}
+    absent = [key for key in columns if key not in keys]
     for heading, key in zip(headings, keys, strict=True):
-        if key and key not in map(column_key, known):
+        if key and key not in columns:
             close = difflib.get_close_matches(key, absent, cutoff=0.8)
             close += [other for other in absent if len(key) > 3 and key in other]
+            close += [other for other in columns if other[STEM_LETTERS:] and other[:STEM_LETTERS] in key]
             if close:
-                raise InputError(f"{place}: there is no column '{heading}'. Did you mean {absent[close[0]]}?")
+                raise InputError(
+                    f"{place}: there is no column '{heading}'. Did you mean {columns[close[0]]}?"
+                )
 
 
 def _records(lines: list[str], start: int, separator: str, name: str) -> Iterator[tuple[int, list[str], str]]:
@@ -125,6 +133,6 @@ def _records(lines: list[str], start: int, separator: str, name: str) -> Iterato
 def _is_aside(cells: list[str], columns: list[str]) -> bool:
     """Whether it is a comment, or the headings once more."""
     # No concept starts with #, but a label may.
-    if cells[0].startswith("#") and (columns[0] in map(column_key, END_COLUMNS) or len(cells) == 1):
+    if COMMENT.match(cells[0]) and (columns[0] in map(column_key, END_COLUMNS) or len(cells) == 1):
         return True
     return column_key(cells[0]) == columns[0] and [column_key(cell) for cell in cells] == columns

@@ -17,6 +17,8 @@ from hg_platform.storage.faults import INGEST, clear_fault, recording
 from hg_platform.storage.manifest import AppliedFile, ParsedFile, State, StoredDictionary
 from hg_platform.storage.store import Store
 
+MIRROR_HINT = "If it has a baseline/ folder, only names such as baseline/pubmed26n0001.xml.gz count."
+
 log = logging.getLogger(__name__)
 
 
@@ -44,9 +46,9 @@ class Intake:
         self._switch_source = switch_source or home.synthetic
         state = self._store.state()
         self._check_source(state)
-        self._listed = {file.name: file for file in list_files(home.medline)}
+        self._listed = {file.name: file for file in _medline_files(home)}
         if not self._listed and not state.files:
-            raise InputError(f"{self._source} holds no MEDLINE files.")
+            raise InputError(f"{self._source} holds no MEDLINE files. {MIRROR_HINT}")
         numbers = home.settings.file_numbers
         self._asked = set(self._listed) if numbers is None else numbered_within(self._listed, numbers)
         if self._listed and not self._asked:
@@ -157,6 +159,14 @@ def compacted(store: Store, state: State) -> State:
         return state
     log.info("Compacting the citations and the tensor")
     return state.but(literature=compact(store, state.literature))
+
+
+def _medline_files(home: Home) -> list[SourceFile]:
+    """The store, MeSH and the watchlist may lie within the source, and are no part of it."""
+    source = home.medline.rstrip("/")
+    others = (place.rstrip("/") for place in (home.store.address, home.mesh, home.watchlist))
+    within = tuple(f"{place}/" for place in others if place.startswith(f"{source}/"))
+    return [file for file in list_files(home.medline) if not f"{file.address}/".startswith(within)]
 
 
 def _full_name(given: str, names: set[str]) -> str:

@@ -4,13 +4,14 @@ import shutil
 import polars as pl
 import pytest
 
+from hg_platform.api import Queries
 from hg_platform.cooccurrence.compaction import MOST_SMALL_OBJECTS
 from hg_platform.errors import InputError
-from hg_platform.ingest import Intake
+from hg_platform.ingest import Intake, refresh_dictionary
 from hg_platform.maintenance.recount import recount_all
 from hg_platform.publishing.publisher import PublicationHeldError, publish
 from hg_platform.sample import Concept, write_medline, write_mesh
-from hg_platform.sample.vocabulary import CONCEPTS
+from hg_platform.sample.vocabulary import BY_NAME, CONCEPTS
 from hg_platform_tests.installation import A, B, C, new_articles
 
 
@@ -122,6 +123,30 @@ def test_headings_without_uis_follow_the_current_dictionary(site):
     site.ingest()
     assert site.table("citations")["major"].to_list() == [[A.ui, "D999000"]]
     assert (site.table("files")["unresolved"].item(), len(site.table("cooccurrence"))) == (0, 6)
+
+
+def test_a_substance_without_a_ui_keeps_its_articles_when_it_becomes_a_descriptor(site):
+    shutil.rmtree(site.medline)
+    site.medline.mkdir()
+    (site.medline / "export.txt").write_text(
+        "PMID- 7\nDP  - 1999\nRN  - 0 (lumimab)\nRN  - 0 (velomab)\n\n"
+        "PMID- 8\nDP  - 2026\nRN  - 0 (Velomab)\nMH  - Velomab\n"
+    )
+    site.ingest()
+    kept = [concept for concept in CONCEPTS if concept.ui != "C900000"]
+    write_mesh(site.mesh, 2026, [*kept, Concept("D999000", "Velomab")])
+    site.ingest()
+
+    assert sorted(Queries(site.home()).trace("velomab")["pmid"]) == [7, 8]
+    assert site.table("citations")["supplementary"].to_list() == [[BY_NAME["lumimab"].ui, "C900000"], []]
+
+
+def test_the_home_mesh_and_watchlist_may_lie_within_a_collection(site):
+    shutil.rmtree(site.medline)
+    write_medline(site.folder / "export.xml", new_articles(1, 2, A, B))
+    home = site.home(medline=str(site.folder))
+    refresh_dictionary(home)
+    assert list(Intake(home).apply().files) == ["export.xml"]
 
 
 def test_many_updates_are_compacted(site):

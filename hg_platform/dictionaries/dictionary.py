@@ -115,6 +115,13 @@ class Dictionary:
         """The concept of each name that has exactly one in the current year."""
         return self._resolve_all(names, pl.lit(True))
 
+    def resolve_promoted(self, names: Iterable[str]) -> dict[str, str]:
+        """The supplementary concept of each name, where it has since become a descriptor."""
+        promoted = self._tables.concepts.filter(~IS_DESCRIPTOR, pl.col("replaced_by").str.starts_with("D"))
+        asked = pl.DataFrame({"asked": list(names)}, {"asked": pl.String})
+        found = asked.join(promoted, left_on=folded(pl.col("asked")), right_on=folded(pl.col("name")))
+        return dict(found.select("asked", "concept").sort("concept").iter_rows())
+
     def descendants(self, code: int) -> Codes:
         return self._hierarchy.descendants(self.replacements.get(code, code))
 

@@ -46,7 +46,9 @@ def resolve_names(events: pl.DataFrame, dictionary: Dictionary) -> tuple[pl.Data
     """Put UIs in place of the names that a file gives without one, and count those that match nothing."""
     headings, substances = (_names_in(events[column]) for column in ("descriptors", "supplementary"))
     heading_uis = dictionary.resolve_headings(headings.unique())
-    substance_uis = dictionary.resolve_substances(substances.unique())
+    # A descriptor counts only as a heading, which articles from before its promotion do not have.
+    promoted = dictionary.resolve_promoted(substances.unique())
+    substance_uis = dictionary.resolve_substances(substances.unique()) | promoted
 
     def resolved(value: pl.Expr, uis: dict[str, str], letter: str) -> pl.Expr:
         ui = value.replace(uis)
@@ -63,6 +65,10 @@ def resolve_names(events: pl.DataFrame, dictionary: Dictionary) -> tuple[pl.Data
         each("qualifiers", resolved(descriptor, heading_uis, "D") + qualifier),
         each("supplementary", resolved(item, substance_uis, "C")),
     )
+    if promoted:
+        old_uis = {dictionary.current(ui): ui for ui in promoted.values()}
+        among_headings = pl.col("descriptors").list.eval(item.replace(old_uis))
+        events = events.with_columns(pl.col("supplementary").list.set_difference(among_headings))
     unmatched = pl.concat(
         names.filter(~names.is_in(list(uis))).alias("name")
         for names, uis in ((headings, heading_uis), (substances, substance_uis))

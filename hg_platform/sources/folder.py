@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hg_platform.errors import InputError
+from hg_platform.settings.loading import SETTINGS_FILE
 from hg_platform.sources.files import BASELINE, BLOCK_BYTES, CHECKSUM_SUFFIX, MIRROR_FOLDERS, SourceFile
 from hg_platform.sources.selection import HIDDEN, data_names
 
@@ -35,17 +36,19 @@ def blocks(address: str) -> Generator[bytes, None, None]:
 
 
 def _walk(root: Path, folder: Path, seen: set[Path]) -> Iterator[str]:
-    """Relative paths. Links are followed, but each folder is entered once."""
+    """Relative paths. Links are followed, but each folder is entered once, and a home never."""
     seen.add(folder.resolve())
     yield f"{folder.relative_to(root).as_posix()}/"
     for path in sorted(folder.iterdir()):
         if not path.is_dir():
             yield path.relative_to(root).as_posix()
-        elif not HIDDEN.search(path.name) and path.resolve() not in seen:
+        elif not (HIDDEN.search(path.name) or path.resolve() in seen or (path / SETTINGS_FILE).exists()):
             yield from _walk(root, path, seen)
 
 
 def _described(path: Path, name: str) -> SourceFile:
+    if str(path).encode(errors="replace").decode() != str(path):
+        raise InputError(f"The name {str(path)!r} is not UTF-8. Rename it.")
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise InputError(f"{path} is a pipe or a device. Save its content to a file first.")

@@ -142,6 +142,13 @@ def test_a_broken_link_or_a_pipe_is_not_passed_over(tmp_path):
         names(tmp_path / "pipe")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_a_name_that_cannot_be_stored_is_refused(tmp_path):
+    (tmp_path / os.fsdecode(b"caf\xe9.xml")).touch()
+    with pytest.raises(InputError, match=r"caf.*\.xml' is not UTF-8"):
+        names(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("source", "message"), [("", "empty"), ("ftp://me:secret@127.0.0.1/", "ftp://127.0.0.1/")]
 )

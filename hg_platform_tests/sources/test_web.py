@@ -1,5 +1,6 @@
 import gzip
 import hashlib
+import socket
 import traceback
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from hg_platform.errors import HgError, InputError, ServiceError
 from hg_platform.sources import fetched, fetching, list_files, public_address
 from hg_platform.sources.index_pages import read_index
-from hg_platform_tests.sources.web_server import ERROR_PAGE, HTML, serving
+from hg_platform_tests.sources.web_server import ERROR_PAGE, HTML
 
 PATH = "/baseline/pubmed26n0001.xml.gz"
 CONTENT = gzip.compress(b"<PubmedArticleSet/>")
@@ -156,10 +157,12 @@ def test_credentials_reach_the_server_and_nothing_else(site, caplog):
 
 
 def test_a_server_that_is_down_is_a_service_error():
-    with serving() as site:
-        address = f"{site.address}/?token=secret"
-    with pytest.raises(ServiceError, match=f"{site.address}/: the connection failed") as failure:
-        list_files(address)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))  # Holding the port keeps any other server from getting it.
+        site = f"http://127.0.0.1:{deaf.getsockname()[1]}/"
+        address = f"{site}?token=secret"
+        with pytest.raises(ServiceError, match=f"{site}: the connection failed") as failure:
+            list_files(address)
     assert "secret" not in "".join(traceback.format_exception(failure.value))
 
 

@@ -89,18 +89,22 @@ def ingest(home: "Home", forget: tuple[str, ...], switch_source: bool, as_json: 
 
 
 def _materialize(home: "Home", *, publish: bool, **run_settings: Any) -> "Metadata":
+    from hg_platform.ingest import refresh_dictionary
+    from hg_platform.monitoring import check_watchlist_file
     from hg_platform.orchestration.launching import materialize
     from hg_platform.orchestration.resources import RunSettings
     from hg_platform.settings.loading import NLM, remember
-    from hg_platform.sources import list_files, read_bytes
+    from hg_platform.sources import list_files
 
     settings = RunSettings(**run_settings)
     # A mistyped address is refused before it is remembered, and before any long work.
     intake, given = settings.intake(home), given_settings()
-    if "mesh" in given and home.mesh != NLM:
-        list_files(home.mesh)
-    if "watchlist" in given and not settings.first_pair:
-        read_bytes(home.watchlist, 1 << 30)
+    if "watchlist" in given:
+        check_watchlist_file(home, settings.first_pair)
+    if "mesh" in given and home.store.state().dictionary and not home.synthetic:
+        refresh_dictionary(home)  # Only a source that builds may take the place of one that did.
+    elif "mesh" in given and home.settings.mesh != NLM:
+        list_files(str(home.settings.mesh))
     remember(home.settings, given)
     return materialize(home, settings, intake, publish=publish)
 

@@ -10,6 +10,18 @@ def test_a_mistyped_source_is_refused_and_not_remembered(site):
     assert site.json("ingest")["parsed"] == 4
 
 
+def test_a_wrong_mesh_or_watchlist_does_not_take_the_place_of_a_good_one(site):
+    site.ingest()
+    before = site.home().settings
+    assert "no MeSH descriptors" in site.command("ingest", "--mesh", site.medline, status=1).stderr
+    assert "needs a line" in site.command("run", "--watchlist", site.mesh / "SRDEF", status=1).stderr
+    assert site.home().settings == before
+
+
+def test_a_mistyped_mesh_is_refused_beside_the_sample_too(tmp_path):
+    assert "nowhere" in command("ingest", "--home", tmp_path, "--mesh", tmp_path / "nowhere", status=1).stderr
+
+
 def test_a_bad_file_fails_by_name_and_can_be_forgotten(site):
     (site.medline / "updatefiles/pubmed25n0005.xml.gz").write_text("<html>Not found</html>")
 

@@ -99,6 +99,7 @@ def _materialize(home: "Home", *, publish: bool, **run_settings: Any) -> "Metada
     settings = RunSettings(**run_settings)
     # A mistyped address is refused before it is remembered, and before any long work.
     intake, given = settings.intake(home), given_settings()
+    intake.wanted()  # A mirror and a plain folder do not mix, even with --switch-source.
     if "watchlist" in given:
         check_watchlist_file(home, settings.first_pair)
     if "mesh" in given and home.store.state().dictionary and not home.synthetic:

@@ -75,7 +75,7 @@ def _mirror_file(name: str) -> _MirrorFile:
     match = _MIRROR_NAME.fullmatch(name)
     if not match:
         raise InputError(
-            f"The store holds {name} from a plain folder, and cannot mix it with a mirror's files. "
+            f"{name} is from a plain folder, and a store cannot mix it with a mirror's files. "
             "Use another --home or --store."
         )
     return _MirrorFile(int(match[2]), int(match[3]), name, match[1] == "updatefiles")

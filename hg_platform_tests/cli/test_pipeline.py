@@ -10,11 +10,13 @@ def test_a_mistyped_source_is_refused_and_not_remembered(site):
     assert site.json("ingest")["parsed"] == 4
 
 
-def test_a_wrong_mesh_or_watchlist_does_not_take_the_place_of_a_good_one(site):
+def test_a_wrong_source_or_watchlist_does_not_take_the_place_of_a_good_one(site):
     site.ingest()
     before = site.home().settings
     assert "no MeSH descriptors" in site.command("ingest", "--mesh", site.medline, status=1).stderr
     assert "needs a line" in site.command("run", "--watchlist", site.mesh / "SRDEF", status=1).stderr
+    switched = site.command("ingest", "--medline", site.medline / "baseline", "--switch-source", status=1)
+    assert "cannot mix" in switched.stderr
     assert site.home().settings == before
 
 

@@ -1,6 +1,8 @@
 """Hypotheses from another system, as a CSV file to be scored."""
 
+import difflib
 import re
+from string import digits
 
 from hg_platform.dictionaries.dictionary import Dictionary
 from hg_platform.errors import InputError
@@ -26,6 +28,9 @@ def read_hypotheses(address: str, dictionary: Dictionary) -> list[Hypothesis]:
     places = [place for place, key in enumerate(sheet.columns) if BRIDGE_COLUMN.fullmatch(key)]
     if not places:
         raise InputError(f"{sheet.name} needs a column bridge, bridges, or bridge_1, bridge_2 and so on.")
+    for key in sheet.columns:
+        if not BRIDGE_COLUMN.fullmatch(key) and _is_nearly_bridge(key.rstrip(digits)):
+            raise InputError(f"{sheet.name}: there is no column '{key}'. Did you mean bridge_1, bridge_2?")
     concept_columns = [*map(column_key, END_COLUMNS), *(sheet.columns[place] for place in places)]
     cells = ConceptCells(sheet, concept_columns, dictionary)
     hypotheses = []
@@ -47,3 +52,8 @@ def read_hypotheses(address: str, dictionary: Dictionary) -> list[Hypothesis]:
     if faults:
         raise InputError("\n".join(faults))
     return hypotheses
+
+
+def _is_nearly_bridge(word: str) -> bool:
+    """A misspelled column would silently drop a bridge. Longer headings, as `bridge_id`, are the user's."""
+    return len(word) <= len("bridge") + 1 and bool(difflib.get_close_matches(word, ["bridge"], cutoff=0.8))

@@ -93,5 +93,5 @@ def resolve_distinct(dictionary: Dictionary, texts: Iterable[str]) -> list[str]:
             faults.append(f"{both} Give different concepts.")
         typed_as[ui] = text
     if faults:
-        raise InputError(" ".join(faults))
+        raise InputError(" ".join(dict.fromkeys(faults)))
     return list(typed_as)

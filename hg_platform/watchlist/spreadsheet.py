@@ -133,6 +133,6 @@ def _records(lines: list[str], start: int, separator: str, name: str) -> Iterato
 def _is_aside(cells: list[str], columns: list[str]) -> bool:
     """Whether it is a comment, or the headings once more."""
     # No concept starts with #, but a label may.
-    if COMMENT.match(cells[0]) and (columns[0] in map(column_key, END_COLUMNS) or len(cells) == 1):
+    if COMMENT.match(cells[0]) and (columns[0] in map(column_key, END_COLUMNS) or not any(cells[1:])):
         return True
     return column_key(cells[0]) == columns[0] and [column_key(cell) for cell in cells] == columns

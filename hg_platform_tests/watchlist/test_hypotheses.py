@@ -28,6 +28,7 @@ def test_bridges_come_in_one_column_or_several(mesh, saved, content):
             "concept_a,concept_c,bridge\nOils,Food,\nOils,Food,Waxs\n",
             "line 2: It names no bridge.*\n.*line 3.*Waxes",
         ),
+        ("concept_a,concept_c,bridge_1,brigde_2\n", "no column 'brigde2'"),
         ("concept_a,concept_c,bridge\nOils,Food,oils\n", "both Oils"),
         ("concept_a,concept_c,bridges,note\nOils,Food,Waxes|Arthritis, Rheumatoid\n", "Put it in quotes"),
         ("concept_a,concept_c,bridges,note\nOils,Food,Arthritis, Rheumatoid|Waxes\n", "Put it in quotes"),

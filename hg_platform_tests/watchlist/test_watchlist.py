@@ -34,6 +34,7 @@ SAVED_AS = {
     "title and gaps": 'Our "best, pairs,,,\n\n' + SHEET.replace("\n", "\n,,,,\n\n"),
     "headings": SHEET.replace("concept_a,concept_c", "Concept A,CONCEPT-C").replace("c_types", "c type"),
     "own columns": "".join(f"owner,{line},\n" for line in SHEET.splitlines()),
+    "comment": "".join(f"owner,{line}\n" for line in SHEET.splitlines()) + "# Saved with its commas,,,,,\n",
     "pasted twice": SHEET + "# Again, by mistake\n" + SHEET.replace("Fish Oils", "fish oil"),
 }
 

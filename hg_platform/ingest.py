@@ -14,7 +14,7 @@ from hg_platform.medline.ordering import Order, numbered_within, order_files
 from hg_platform.medline.parsing import parse_files, unparsed
 from hg_platform.sources import SourceFile, list_files, public_address
 from hg_platform.storage.faults import INGEST, clear_fault, recording
-from hg_platform.storage.manifest import AppliedFile, ParsedFile, State, StoredDictionary
+from hg_platform.storage.manifest import AppliedFile, Forgotten, ParsedFile, State, StoredDictionary
 from hg_platform.storage.store import Store
 
 MIRROR_HINT = "If it has a baseline/ folder, only names such as baseline/pubmed26n0001.xml.gz count."
@@ -87,6 +87,12 @@ class Intake:
 
     def _with_files(self, state: State, parsed: dict[str, ParsedFile]) -> State:
         self._check_source(state)
+        merely_touched = {
+            name: mark.but(fingerprint=parsed[name].fingerprint)
+            for name, mark in state.forgotten.items()
+            if name in parsed and parsed[name].md5 == mark.md5
+        }
+        state = state.but(forgotten=state.forgotten | merely_touched)
         forgotten = self._forgotten(state)
         files = {name: file for name, file in (state.files | parsed).items() if name not in forgotten}
         order = self._order(state, set(files))
@@ -121,13 +127,18 @@ class Intake:
     def _skipped(self, accepted: set[str]) -> set[str]:
         return set(self._listed) - self._asked - accepted
 
-    def _forgotten(self, state: State) -> dict[str, str]:
-        """A forgotten file stays out until the source offers it anew."""
-        marks = {name: "" for name in state.forgotten if name not in self._listed}
+    def _forgotten(self, state: State) -> dict[str, Forgotten]:
+        """The forgotten files, but for those that the source offers anew, and that may have changed."""
+        marks = {}
         for name in {*state.forgotten, *self._forget}:
-            offered = self._listed[name].fingerprint if name in self._listed else ""
-            if name in self._forget or offered == state.forgotten[name]:
-                marks[name] = offered
+            offered, accepted = self._listed.get(name), state.files.get(name)
+            if offered is None:
+                marks[name] = Forgotten()
+            elif (mark := state.forgotten.get(name)) and mark.fingerprint == offered.fingerprint:
+                marks[name] = mark
+            elif name in self._forget:
+                md5 = accepted.md5 if accepted and accepted.fingerprint == offered.fingerprint else None
+                marks[name] = Forgotten(fingerprint=offered.fingerprint, md5=md5)
         return marks
 
     def _check_source(self, state: State) -> None:

@@ -1,4 +1,5 @@
 import gzip
+import os
 import shutil
 
 import polars as pl
@@ -38,18 +39,31 @@ def test_a_reissued_file_is_read_again(site):
     ]
 
 
-def test_a_forgotten_file_stays_out_until_it_is_offered_anew(site):
+def test_a_forgotten_file_stays_out_until_its_bytes_change(site):
     before = site.ingest().literature.citation_count
     path = site.add_update(new_articles(1, 3, A, C))
     site.ingest()
 
     assert site.ingest(forget=[path.name]).literature.citation_count == before
     assert site.ingest().literature.partial == "files left out: n0005"
+    os.utime(path, (1, 1))
+    assert site.ingest().literature.citation_count == before
+    assert Intake(site.home()).is_applied()
     write_medline(path, new_articles(1, 2, A, C))
     again = site.ingest().literature
     assert (again.citation_count, again.partial) == (before + 2, None)
     with pytest.raises(InputError, match=r"other\.xml is not a file of this store"):
         site.ingest(forget=["other.xml"])
+
+
+def test_a_forgotten_file_counts_again_once_it_has_left_and_come_back(site):
+    path = site.add_update(new_articles(1, 3, A, C))
+    before = site.ingest().literature.citation_count
+    site.ingest(forget=[path.name])
+    away = path.rename(site.folder / path.name)
+    assert site.ingest().literature.citation_count == before - 3
+    away.rename(path)
+    assert site.ingest().literature.citation_count == before
 
 
 @pytest.mark.parametrize("fault", ["cut off", "missing"])

@@ -57,6 +57,15 @@ class ParsedFile(Record):
     last_pmid: int
 
 
+class Forgotten(Record):
+    """A file that stays out until its bytes change, or it leaves the source and comes back."""
+
+    fingerprint: str | None = None
+    """None while the source lacks it."""
+    md5: str | None = None
+    """None if these bytes were never accepted."""
+
+
 class StoredDictionary(Record):
     year: int | None
     inputs: str
@@ -152,8 +161,7 @@ class State(Record):
     source: str | None = None
     mesh_source: str | None = None
     files: dict[str, ParsedFile] = {}
-    forgotten: dict[str, str] = {}
-    """The fingerprints of files that stay out until they change."""
+    forgotten: dict[str, Forgotten] = {}
     dictionary: StoredDictionary | None = None
     literature: Literature = Literature()
     lines: dict[str, Line] = {}

@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hg_platform.errors import HgError, ServiceError
-from hg_platform.storage.manifest import FORMAT_VERSION, State
+from hg_platform.storage.manifest import FORMAT_VERSION, Forgotten, State
 from hg_platform.storage.objects import ConflictError, MissingObjectError
 from hg_platform.storage.store import STATE_POINTER, DamagedObjectError, Store
 
 
 def noting(name):
-    return lambda state: state.but(forgotten=state.forgotten | {name: ""})
+    return lambda state: state.but(forgotten=state.forgotten | {name: Forgotten()})
 
 
 def test_objects_are_put_listed_in_key_order_and_deleted(any_store):

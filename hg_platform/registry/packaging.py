@@ -17,6 +17,7 @@ REQUIREMENTS = (
     "numpy",
     "pandas",
     "polars",
+    "propcache",
     "pyarrow",
     "pydantic",
     "safetensors",

@@ -128,5 +128,5 @@ def test_a_saved_model_loads_as_it_was(model, tmp_path):
 
 def test_the_text_encoder_names_its_missing_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(InputError, match=r"hg-platform\[encoder\]"):
+    with pytest.raises(InputError, match=r"\.\[encoder\]"):
         ranker_class("text_encoder").train(sample_data())

@@ -55,8 +55,8 @@ def locate(vocabulary: NDArray[np.integer], wanted: NDArray[np.integer]) -> NDAr
     """The position of each wanted value in a sorted array, or -1."""
     if not len(vocabulary):
         return np.full(np.shape(wanted), -1)
-    places = np.searchsorted(vocabulary, wanted).clip(max=len(vocabulary) - 1)
-    return np.where(vocabulary[places] == wanted, places, -1)
+    places = vocabulary.searchsorted(wanted)
+    return np.where(vocabulary.take(places, mode="clip") == wanted, places, -1)
 
 
 def union(*parts: NDArray[Integer]) -> NDArray[Integer]:

@@ -11,15 +11,16 @@ TYPE_SHARPNESS = 10
 
 
 class Concepts(NamedTuple):
-    """One concept or many: vectors, their lengths, and shares of all co-occurrences."""
+    """One concept or many: vectors, what scales them to length one, and shares of all co-occurrences."""
 
     vectors: np.ndarray
-    lengths: np.ndarray
+    scales: np.ndarray
     shares: np.ndarray
 
     @classmethod
     def of(cls, vectors: np.ndarray, shares: np.ndarray) -> "Concepts":
-        return cls(vectors, np.linalg.norm(vectors, axis=-1), shares)
+        lengths = np.sqrt(np.vecdot(vectors, vectors), dtype=float)
+        return cls(vectors, 1 / np.where(lengths > 0, lengths, np.inf), shares)
 
     def at(self, places: np.ndarray | int) -> "Concepts":
         return Concepts(*(part[places] for part in self))
@@ -29,9 +30,7 @@ def bridge_scores(a: Concepts, bridges: Concepts, c: Concepts, settings: InterHg
     with_a, with_c = _products(bridges.vectors, a.vectors), _products(bridges.vectors, c.vectors)
     match settings.recipe:
         case "paper":
-            return harmonic_mean(
-                _over(with_a, a.lengths * bridges.lengths), _over(with_c, c.lengths * bridges.lengths)
-            )
+            return harmonic_mean(with_a * a.scales, with_c * c.scales) * bridges.scales
         case "shares":
             return a.shares * np.expm1(with_a) + c.shares * np.expm1(with_c)
         case "tuned":
@@ -41,7 +40,8 @@ def bridge_scores(a: Concepts, bridges: Concepts, c: Concepts, settings: InterHg
 def harmonic_mean(first: Scores, second: Scores) -> Scores:
     """Or the smaller, where that is not positive and the mean has no bound."""
     smaller = np.minimum(first, second)
-    return np.divide(2 * first * second, first + second, out=smaller, where=smaller > 0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(smaller > 0, 2 * first * second / (first + second), smaller)
 
 
 def type_weights(
@@ -52,7 +52,7 @@ def type_weights(
     if settings.recipe == "paper":
         logits = products / settings.temperature
     else:
-        logits = TYPE_SHARPNESS * _over(products, concepts.lengths[:, None]) + np.log(carriers + 0.5)
+        logits = TYPE_SHARPNESS * products * concepts.scales[:, None] + np.log(carriers + 0.5)
     raised = np.exp(logits - logits.max(axis=1, keepdims=True, initial=-np.inf))
     return raised / raised.sum(axis=1, keepdims=True)
 
@@ -60,7 +60,3 @@ def type_weights(
 def _products(bridges: np.ndarray, ends: np.ndarray) -> Scores:
     """With one end for all the bridges, or one for each."""
     return (bridges @ ends if ends.ndim == 1 else np.vecdot(bridges, ends)).astype(float)
-
-
-def _over(products: Scores, lengths: np.ndarray) -> Scores:
-    return np.divide(products, lengths, out=np.zeros_like(products), where=lengths != 0)

@@ -84,4 +84,5 @@ class Scorer:
 
 
 def _relu(units: Units) -> Units:
-    return np.maximum(units, 0, out=units)
+    # numpy vectorises this with a row of zeros, but not with a scalar.
+    return np.maximum(units, np.zeros(units.shape[1], units.dtype), out=units)

@@ -124,7 +124,7 @@ class Trial:
             seconds=seconds,
             cpu_seconds=cpu,
             allocated_mb=allocated / 1e6,
-            resident_mb=usage.ru_maxrss / 1e3,
+            resident_mb=usage.ru_maxrss * 1024 / 1e6,
             written_mb=written / 1e6,
         )
 

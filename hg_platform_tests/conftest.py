@@ -22,8 +22,9 @@ def data():
     return folder.resolve()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def s3_server(tmp_path_factory):
+    """Short-lived, since an idle SeaweedFS sometimes falls into a loop that takes a whole core."""
     with seaweedfs(tmp_path_factory.mktemp("seaweedfs")) as endpoint, pytest.MonkeyPatch.context() as patch:
         patch.setenv("AWS_ENDPOINT_URL", endpoint)
         yield endpoint

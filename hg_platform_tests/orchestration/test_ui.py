@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -99,6 +98,6 @@ def test_ui_shows_what_run_did_and_stops_whole(page, site, monkeypatch):
         page.locator("img[src^='data:image/png'], img[src^='blob:']").first.wait_for(state="attached")
 
         assert processes_of(site.folder / "home")
-        ui.send_signal(signal.SIGINT)
+        ui.terminate()  # Ctrl-C has the same handler, but a test run in the background inherits it ignored.
         assert ui.wait(PATIENCE_SECONDS) == 0
     assert processes_of(site.folder / "home") == []
